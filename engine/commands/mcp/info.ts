@@ -17,14 +17,14 @@ export function info(): Outcome {
   };
   const blocks = () => [
     fields([
-      ['orch version', data.version],
+      ['Version', data.version],
       ['Node', data.node],
-      ['platform', data.platform],
+      ['Platform', data.platform],
       ['MCP revisions', data.protocols.join(', ')],
-      ['transports', data.transports.join(', ')],
-      ['auth', data.auth.join(', ')],
+      ['Transports', data.transports.join(', ')],
+      ['Auth', data.auth.join(', ')],
       ['OAuth file', data.sessions_file],
-      ['signed in to', data.sessions.map(({ name }) => name).join('\n') || 'nothing'],
+      ['Signed in to', data.sessions.map(({ name }) => name).join('\n') || 'nothing'],
     ]),
   ];
   return { data, blocks, exitCode: 0 };

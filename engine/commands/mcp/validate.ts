@@ -25,8 +25,8 @@ export function validateSource(source: Source): Outcome {
   const outcome = verdict(source.file, problems, about);
   const blocks = () => [
     fields([
-      ['name', about.name],
-      ['transport', about.transport],
+      ['Name', about.name],
+      ['Transport', about.transport],
     ]),
     table(
       ['Step', 'Type', 'What'],

@@ -130,11 +130,11 @@ export const commands = [
         created ? `Set up ${name} in ${join(root, STATE_DIR)}` : `${name} is already set up; its files were kept`,
       ),
       fields([
-        ['git', createdRepository ? 'made a new repository' : undefined],
-        ['agent', adapter ?? 'none found; `orch doctor` says how to install one'],
-        ...Object.entries(checks).map(([check, run]): [string, string] => [`check ${check}`, run]),
+        ['Git', createdRepository ? 'made a new repository' : undefined],
+        ['Agent', adapter ?? 'none found; `orch doctor` says how to install one'],
+        ...Object.entries(checks).map(([check, run]): [string, string] => [`Check ${check}`, run]),
         [
-          'wrote',
+          'Wrote',
           files
             .flatMap(({ file, written }) => (written && !file.endsWith('.schema.json') ? relative(root, file) : []))
             .join('\n'),
