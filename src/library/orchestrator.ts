@@ -52,6 +52,14 @@ export class Orchestrator {
       get agentCard() {
         return own.agentCard;
       },
+      sendMessage: (input, options) =>
+        own.sendMessage(input, {
+          ...options,
+          onUpdate: (result, update) => {
+            this.#emitter.emit('update', result, update);
+            options?.onUpdate?.(result, update);
+          },
+        }),
       getAgentCard: () => this.#services().then(() => own.agentCard),
       stop: () => this.stop(),
     };

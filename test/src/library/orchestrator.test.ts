@@ -75,6 +75,14 @@ test('failed calls go back to the model, and every response is an update', async
   expect(updates).toContainEqual(['task', 'status-update']);
 });
 
+test("its own agent's task is told to listeners, and to the sender", async () => {
+  const { o } = scripted([]);
+  const [heard, followed] = [[], []];
+  o.events.on('update', (task) => heard.push(task.status.state));
+  await o.agent.sendMessage('go', { onUpdate: (task) => followed.push(task.status.state) });
+  expect([heard, followed]).toEqual(Array(2).fill(['submitted', 'completed']));
+});
+
 test('rounds and concurrent calls are capped, and the last round asks for a summary', async () => {
   let [running, most] = [0, 0];
   const counter = agentThat('counter', async () => {
