@@ -28,6 +28,27 @@ export function checked<T>(schema: z.ZodType<T>, value: unknown): T {
   throw new OrchError(z.prettifyError(result.error), { kind: 'usage' });
 }
 
+/** A run's inputs from a JSON object, or from JSON text. A value that is not a string is given as its JSON. */
+export function paramsOf(given: unknown = {}): Record<string, string> {
+  let value = given;
+  try {
+    if (typeof given === 'string') value = JSON.parse(given.trim() || '{}');
+  } catch {
+    // Refused below, like anything else that is not an object.
+  }
+  return Object.fromEntries(
+    Object.entries(checked(z.record(z.string(), z.unknown(), 'The parameters must be a JSON object.'), value))
+      .filter(([, one]) => one !== null)
+      .map(([name, one]) => [name, typeof one === 'string' ? one : JSON.stringify(one)]),
+  );
+}
+
+/** Turns a body's `params` object into the `param` words that commands take. */
+export function withParams({ params, ...body }: Record<string, unknown>): Record<string, unknown> {
+  if (params === undefined) return body;
+  return { param: Object.entries(paramsOf(params)).map(([name, value]) => `${name}=${value}`), ...body };
+}
+
 /** Answers with JSON in which secrets are masked. */
 export const sendJson = (c: Context, data: unknown, status: ContentfulStatusCode = 200): Response =>
   c.body(toJson(data), status, { 'Content-Type': 'application/json' });

@@ -39,10 +39,11 @@ export function commandRoutes(site: Site, changes: Changes): Hono {
     const done = await perform(site, c, (c.req.param('path') ?? '').replaceAll('/', ' '), await bodyOf(c));
     return c.req.query('view') === undefined ? answer(site, changes, c, done.data) : sendJson(c, done.view());
   });
-  for (const [route, path] of ROUTES) {
+  for (const [route, path, reshape] of ROUTES) {
     const [method = '', pattern] = route.split(' ');
     api.on(method, `/api${pattern}`, async (c) => {
-      const input = inputOf(c, await commandAt(site.table, path), method === 'GET' ? {} : await bodyOf(c));
+      const body = method === 'GET' ? {} : await bodyOf(c);
+      const input = inputOf(c, await commandAt(site.table, path), reshape?.(body) ?? body);
       return answer(site, changes, c, (await perform(site, c, path, input)).data);
     });
   }

@@ -1,4 +1,9 @@
-export type Route = [route: `${'GET' | 'POST' | 'DELETE'} /${string}`, command: string];
+import { withParams } from './request.js';
+
+type Body = Record<string, unknown>;
+
+/** `reshape` takes a body that has other names than the command's own. */
+export type Route = [route: `${'GET' | 'POST' | 'DELETE'} /${string}`, command: string, reshape?: (body: Body) => Body];
 
 /**
  * Routes under /api that are one command each. A path's parameters, the query and the body together are its input.
@@ -15,7 +20,11 @@ export const ROUTES: Route[] = [
   ['POST /orchestrations/:workflow/tags', 'tags add'],
   ['DELETE /orchestrations/:workflow/tags', 'tags remove'],
   ['POST /orchestrations/:id/resume/:run', 'runs resume'],
-  ['POST /orchestrations/:workflow/runs/:run/respond', 'respond'],
+  [
+    'POST /orchestrations/:workflow/runs/:run/respond',
+    'respond',
+    ({ respondedBy: by, ...body }) => (by ? { by, ...body } : body),
+  ],
   ['GET /history', 'runs list'],
   ['GET /history/:id/:run', 'runs get'],
   ['DELETE /history/:id/:run', 'runs delete'],
@@ -28,7 +37,7 @@ export const ROUTES: Route[] = [
   ['GET /triggers/:workflow', 'triggers get'],
   ['POST /triggers/:workflow/enable', 'triggers enable'],
   ['POST /triggers/:workflow/disable', 'triggers disable'],
-  ['POST /triggers/:workflow/fire', 'triggers fire'],
+  ['POST /triggers/:workflow/fire', 'triggers fire', withParams],
   ['GET /profiles', 'profiles list'],
   ['GET /profiles/:profile', 'profiles get'],
   ['DELETE /profiles/:profile', 'profiles delete'],

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Hono } from 'hono';
 import * as z from 'zod';
 import { writeAtomic } from '../../engine/base/files.js';
@@ -9,30 +9,15 @@ import { entryFor } from '../../engine/commands/workflow/library.js';
 import { runs } from '../../engine/runs/runs.js';
 import { loadConfig } from '../../engine/workflow/config.js';
 import { parseDocument } from '../../engine/workflow/format/document.js';
-import { inspectWorkflow, needValid } from '../../engine/workflow/format/load.js';
+import { inspectWorkflow, loadWorkflow, needValid } from '../../engine/workflow/format/load.js';
 import { workflowRuns } from '../../engine/workflow/run/records.js';
 import type { Site } from './part.js';
-import { bodyOf, checked, sendJson } from './request.js';
+import { bodyOf, checked, sendJson, withParams } from './request.js';
 import { answer, perform } from './rest.js';
 
 const MOST_ROWS = 1000;
 
 const entryOf = ({ cwd, project }: Site, reference: string) => entryFor({ cwd, store: () => project }, reference);
-
-/** A run's inputs from a JSON object, or from JSON text. A value that is not a string is given as its JSON. */
-export function paramsOf(given: unknown = {}): Record<string, string> {
-  let value = given;
-  try {
-    if (typeof given === 'string') value = JSON.parse(given.trim() || '{}');
-  } catch {
-    // Refused below, like anything else that is not an object.
-  }
-  return Object.fromEntries(
-    Object.entries(checked(z.record(z.string(), z.unknown(), 'The parameters must be a JSON object.'), value))
-      .filter(([, one]) => one !== null)
-      .map(([name, one]) => [name, typeof one === 'string' ? one : JSON.stringify(one)]),
-  );
-}
 
 /** Keeps a valid workflow, given as JSON or YAML, in the project's state folder. Gives its file. */
 export async function saveWorkflow({ project, cwd }: Site, text: string): Promise<string> {
@@ -53,6 +38,9 @@ export function workflowRoutes(site: Site, changes: Changes): Hono {
 
   api.post('/orchestrations', async (c) => {
     const { paths } = checked(z.object({ paths: z.array(z.string()).min(1) }), await bodyOf(c));
+    // One bad file refuses them all.
+    const config = await loadConfig(site.cwd);
+    for (const file of paths) await loadWorkflow(resolve(site.cwd, file), config);
     const added: unknown[] = [];
     for (const file of paths) added.push((await perform(site, c, 'register', { file })).data);
     return sendJson(c, added, 201);
@@ -62,10 +50,9 @@ export function workflowRoutes(site: Site, changes: Changes): Hono {
     return sendJson(c, (await perform(site, c, 'register', { file })).data, 201);
   });
   api.post('/orchestrations/:workflow/run', async (c) => {
-    const { params = c.req.query('params'), ...flags } = await bodyOf(c);
-    const param = Object.entries(paramsOf(params)).map(([name, value]) => `${name}=${value}`);
+    const input = withParams({ params: c.req.query('params'), ...(await bodyOf(c)) });
     const { file } = await entryOf(site, c.req.param('workflow'));
-    return answer(site, changes, c, (await perform(site, c, 'run', { param, ...flags, runFile: file })).data);
+    return answer(site, changes, c, (await perform(site, c, 'run', { ...input, runFile: file })).data);
   });
   api.get('/orchestrations/:workflow/versions', async (c) => {
     const { name, file } = await entryOf(site, c.req.param('workflow'));

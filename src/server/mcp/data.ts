@@ -18,8 +18,7 @@ import { prepareRun } from '../../../engine/workflow/run/prepare.js';
 import { workflowRuns } from '../../../engine/workflow/run/records.js';
 import { runReport } from '../../../engine/workflow/run/report.js';
 import type { Site } from '../part.js';
-import { commandAt, commandHost } from '../request.js';
-import { paramsOf } from '../workflows.js';
+import { commandAt, commandHost, paramsOf } from '../request.js';
 import { briefOf, DETAILS, pendingOf, statusOf } from './shapes.js';
 
 const LONGEST_WAIT_SECONDS = 86_400;

@@ -114,8 +114,19 @@ describe('the API', () => {
     const id = await waitingRun();
     expect(await portal.client.get('/api/runs/pending')).toMatchObject([{ runId: id, stepName: 'ok' }]);
     expect(await portal.client.get('/api/checkpoints')).toMatchObject([{ id }]);
-    await portal.client.post(`/api/orchestrations/gate/runs/${id}/respond?step=ok`, { choice: 'approve' });
-    expect((await eventsOf(id)).at(-1).data.output).toBe('Shipped');
+    await portal.client.post(`/api/orchestrations/gate/runs/${id}/respond?step=ok`, {
+      choice: 'approve',
+      respondedBy: 'ops',
+    });
+    const events = await eventsOf(id);
+    expect(events.at(-1).data.output).toBe('Shipped');
+    expect(JSON.stringify(events)).toContain('Answered by ops: approve');
+  });
+
+  test('registers all the files that are named, or none', async () => {
+    folder.flow('elsewhere/spare.json', [{ name: 'a', type: 'Transform', template: 'x' }]);
+    expect((await post('/api/orchestrations', { paths: ['elsewhere/spare.json', 'absent.json'] })).status).toBe(400);
+    expect(await portal.client.get('/api/orchestrations?filter=spare')).toEqual([]);
   });
 
   test('keeps a workflow that is sent, only if it is valid', async () => {

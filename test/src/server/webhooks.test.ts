@@ -43,7 +43,8 @@ test('a secret asks for a signature, and a webhook with none for the token', asy
 
   expect((await post('triggers/plain/disable')).status).toBe(200);
   expect(await status('plain')).toBe(409);
-  expect((await (await post('triggers/plain/fire')).json()).name).toBe('plain');
+  const fired = await post('triggers/plain/fire', '{"params": {"n": 1}}');
+  expect(await fired.json()).toMatchObject({ name: 'plain', params: { n: '1' } });
 });
 
 test('inputs come from nested JSON, and a bad body is refused by name', async () => {
