@@ -37,14 +37,17 @@ export interface Child extends Pick<ChildProcessWithoutNullStreams, 'pid' | 'std
   stop(): Promise<void>;
 }
 
-/** A program that could not be started. `missing` means that it is not on the PATH. */
+/** A program that could not be started. `missing` means that it was not found. */
 export class StartError extends OrchError {
   readonly missing: boolean;
 
   constructor(command: string, cwd: string | undefined, cause: Error) {
     const noFolder = cwd !== undefined && !existsSync(cwd);
     const missing = !noFolder && errorCode(cause) === 'ENOENT';
-    const reason = noFolder ? `the folder ${cwd} does not exist` : missing ? 'it is not on the PATH' : cause.message;
+    const absent = command.includes('/')
+      ? 'it, or the interpreter that it names, does not exist'
+      : 'it is not on the PATH';
+    const reason = noFolder ? `the folder ${cwd} does not exist` : missing ? absent : cause.message;
     super(`Could not start ${command}: ${reason}.`, { cause });
     this.missing = missing;
   }
