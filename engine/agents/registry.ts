@@ -5,23 +5,6 @@ import type { AgentRequest, Capability, Failure } from './contract.js';
 import { FEATURES, type Features, featuresUsed } from './features.js';
 import { configuredProviders, type ProviderType, providers, providerTypes } from './model/providers.js';
 
-/** In the order in which a default agent is chosen. */
-export const adapterNames = [
-  'claude',
-  'codex',
-  'opencode',
-  'copilot',
-  'gemini',
-  'cursor',
-  ...providerTypes,
-  'a2a',
-  'acp',
-  'shell',
-  'plugin',
-] as const;
-
-export type AdapterName = (typeof adapterNames)[number];
-
 export type AdapterInfo = {
   title: string;
   capabilities: readonly Capability[];
@@ -47,8 +30,8 @@ const modelAdapters = Object.fromEntries(
   ]),
 ) as Record<ProviderType, AdapterInfo>;
 
-export const adapters: Record<AdapterName, AdapterInfo> = {
-  ...modelAdapters,
+/** In the order in which a default agent is chosen. */
+const ADAPTERS = {
   claude: {
     title: 'Claude Code',
     capabilities: ['model', 'effort', 'mcp', 'resume', 'ask', 'turns', ...COMMON_FEATURES],
@@ -102,11 +85,17 @@ export const adapters: Record<AdapterName, AdapterInfo> = {
       login: 'cursor-agent login',
     },
   },
+  ...modelAdapters,
   a2a: { title: 'The A2A agent', capabilities: ['model', 'resume', 'replaceSystem', 'images'] },
   acp: { title: 'The ACP agent', capabilities: ['command', 'mcp', 'resume', 'ask'] },
-  plugin: { title: 'The plug-in', capabilities: ['command', 'model', 'replaceSystem'] },
   shell: { title: 'The command', capabilities: ['command', 'replaceSystem'] },
-};
+  plugin: { title: 'The plug-in', capabilities: ['command', 'model', 'replaceSystem'] },
+} satisfies Record<string, AdapterInfo>;
+
+export type AdapterName = keyof typeof ADAPTERS;
+
+export const adapters: Record<AdapterName, AdapterInfo> = ADAPTERS;
+export const adapterNames = Object.keys(ADAPTERS) as AdapterName[];
 
 export function isAdapterName(name: string): name is AdapterName {
   return Object.hasOwn(adapters, name);

@@ -5,7 +5,7 @@ import type { Adapter, AgentEvent, AgentRequest, Ending, Launch, Outcome } from 
 import { endingOfError } from './endings.js';
 import { featuresUsed } from './features.js';
 import { repositoryInstructions } from './instructions.js';
-import { isProviderType } from './model/providers.js';
+import { isProviderType, type ProviderType } from './model/providers.js';
 import { type AdapterName, checkOptions, supports } from './registry.js';
 import { supervise } from './supervise.js';
 
@@ -59,8 +59,14 @@ export async function runAgent(
   return outcome.kind === 'cancelled' ? outcome : { ...outcome, reason: mask(outcome.reason) };
 }
 
-/** The adapters with code of their own. The rest are model APIs, or speak ACP. */
-const LOADERS: Partial<Record<AdapterName, () => Promise<Adapter>>> = {
+const acp = async () => (await import('./acp/client.js')).acp;
+
+const LOADERS: Record<Exclude<AdapterName, ProviderType>, () => Promise<Adapter>> = {
+  acp,
+  opencode: acp,
+  copilot: acp,
+  gemini: acp,
+  cursor: acp,
   shell: async () => (await import('./shell.js')).shell,
   plugin: async () => (await import('./plugin.js')).plugin,
   a2a: async () => (await import('./a2a/adapter.js')).a2a,
@@ -72,5 +78,5 @@ async function loadAdapter(name: AdapterName, request: AgentRequest): Promise<Ad
   if (isProviderType(name)) return (await import('./model/adapter.js')).modelAdapter(name);
   if (name === 'copilot' && featuresUsed(request).length > 0)
     return (await import('./copilot-server.js')).copilotServer;
-  return LOADERS[name]?.() ?? (await import('./acp/client.js')).acp;
+  return LOADERS[name]();
 }

@@ -39,7 +39,7 @@ export function usesOf(workflow: Workflow, names: Names): Use[] {
   visit(workflow.defaultModel, ['defaultModel']);
   for (const [position, hook] of workflow.hooks.entries()) visit(hook.action, ['hooks', position, 'action']);
   for (const [position, step] of workflow.steps.entries()) {
-    const { open = [], fixed = [] } = TEMPLATED[step.type];
+    const { open = [], fixed = [] } = TEMPLATED.get(step.type) ?? {};
     for (const key of ['when', 'requires', ...open]) visit(step[key as keyof Step], ['steps', position, key], position);
     for (const key of fixed) visit(step[key as keyof Step], ['steps', position, key]);
   }

@@ -84,8 +84,19 @@ const placeFields = {
     .describe('What its pod needs, when it runs as a Job'),
 };
 
-const step = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...common }).extend(shape);
+/** The fields in which expressions are filled. `fixed` ones may not read a step's results. */
+type Templated<Key> = { open: Key[]; fixed?: Key[] };
+
+export const TEMPLATED = new Map<string, Templated<string>>();
+
+function step<const Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+  templated: Templated<NoInfer<keyof Shape & string>>,
+) {
+  TEMPLATED.set(type, templated);
+  return z.object({ type: z.literal(type), ...common }).extend(shape);
+}
 
 const fraction = number(z.number().min(0).max(1));
 
@@ -107,7 +118,7 @@ const section = object({
   content: text.optional(),
 }).optional();
 
-const prompt = step('Prompt', {
+const prompt = {
   ...placeFields,
   systemPrompt: text.optional(),
   systemPromptFile: text.optional(),
@@ -168,22 +179,22 @@ const prompt = step('Prompt', {
   loop: object({ target: name, maxIterations: count(1, 1000), exitPattern: name })
     .optional()
     .describe("Reruns `target` with this step's output as feedback until that holds `exitPattern`"),
-});
+};
 
-const transform = step('Transform', { template: text, contentType: text.default('text/plain') });
+const transform = { template: text, contentType: text.default('text/plain') };
 
-const http = step('Http', {
+const http = {
   ...placeFields,
   url: text,
   method: text.default('GET'),
   headers: textMap.default({}),
   body: text.optional(),
   contentType: text.default('application/json'),
-});
+};
 
-const command = step('Command', { ...placeFields, command: name, stdin: text.optional(), ...processFields });
+const command = { ...placeFields, command: name, stdin: text.optional(), ...processFields };
 
-const script = step('Script', {
+const script = {
   ...placeFields,
   shell: name,
   script: text.optional(),
@@ -191,18 +202,18 @@ const script = step('Script', {
   strictMode: toggle.optional(),
   stdin: text.optional(),
   ...processFields,
-});
+};
 
-const approval = step('Approval', {
+const approval = {
   prompt: text,
   choices: listOf(name).default([]),
   onTimeout: choice('fail', 'defaultResponse', 'cancel').default('fail'),
   defaultResponse: text.optional(),
-});
+};
 
 const asJsonText = z.unknown().transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
 
-const orchestration = step('Orchestration', {
+const orchestration = {
   orchestration: name.describe("The child workflow's name, id or file"),
   parameters: mapOf(asJsonText).default({}).describe("The child's inputs"),
   paramRefs: listOf(name).default([]),
@@ -214,12 +225,12 @@ const orchestration = step('Orchestration', {
   itemParameter: name.optional(),
   maxConcurrency: count(1).optional(),
   continueOnItemFailure: toggle.default(true),
-});
+};
 
 const continueOnFailure = (what: string) =>
   toggle.default(false).describe(`The step succeeds when ${what}, and its output says so`);
 
-const task = step('Task', {
+const task = {
   title: text,
   prompt: text.optional().describe("The task's description"),
   agent: name.optional().describe("One of the project's agents; any free one when unset"),
@@ -230,48 +241,30 @@ const task = step('Task', {
   maxAttempts: count(1, 1000).optional(),
   reportOnly: toggle.default(false).describe('It may finish with no diff'),
   continueOnFailure: continueOnFailure('the task does not land'),
-});
+};
 
-const plan = step('Plan', {
+const plan = {
   goal: text,
   agents: listOf(name).default([]).describe('The only catalog agents that the plan may use'),
   plannerModel: name.optional(),
   session: name.optional().describe("The planner's memory; one for each workflow when unset"),
   toBoard: toggle.default(false).describe('Make a task of each step of the plan, and wait until they land'),
   continueOnFailure: continueOnFailure('a part of the plan fails'),
-});
+};
 
-const mcp = step('Mcp', {
+const mcp = {
   mcp: name.describe('A server in `mcps` or orchestra.mcp.json'),
   tool: name,
   input: mapOf(z.unknown()).default({}),
-});
+};
 
-const mcpTest = step('McpTest', {
+const mcpTest = {
   collection: name.describe("An MCP collection's file"),
   continueOnFailure: continueOnFailure('the collection fails'),
-});
+};
 
 export const stepSchema = oneOf([
-  prompt,
-  transform,
-  http,
-  command,
-  script,
-  approval,
-  orchestration,
-  task,
-  plan,
-  mcp,
-  mcpTest,
-]);
-
-export type Step = z.output<typeof stepSchema>;
-export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
-
-/** The fields in which expressions are filled. `fixed` ones may not read a step's results. */
-export const TEMPLATED: { [Type in Step['type']]: Partial<Record<'open' | 'fixed', (keyof StepOf<Type>)[]>> } = {
-  Prompt: {
+  step('Prompt', prompt, {
     open: [
       'reassignTo',
       'systemPrompt',
@@ -282,18 +275,24 @@ export const TEMPLATED: { [Type in Step['type']]: Partial<Record<'open' | 'fixed
       'skillDirectories',
     ],
     fixed: ['model', 'workingDirectory', 'githubToken'],
-  },
-  Transform: { open: ['template'] },
-  Http: { open: ['url', 'headers', 'body'] },
-  Command: { open: ['command', 'arguments', 'workingDirectory', 'environment', 'stdin'] },
-  Script: { open: ['script', 'scriptFile', 'arguments', 'workingDirectory', 'environment', 'stdin'] },
-  Approval: { open: ['prompt', 'defaultResponse'] },
-  Orchestration: { open: ['orchestration', 'parameters', 'forEach'], fixed: ['inputHandlerModel'] },
-  Task: { open: ['title', 'prompt', 'scope'] },
-  Plan: { open: ['goal'] },
-  Mcp: { open: ['tool', 'input'] },
-  McpTest: { open: ['collection'] },
-};
+  }),
+  step('Transform', transform, { open: ['template'] }),
+  step('Http', http, { open: ['url', 'headers', 'body'] }),
+  step('Command', command, { open: ['command', 'arguments', 'workingDirectory', 'environment', 'stdin'] }),
+  step('Script', script, { open: ['script', 'scriptFile', 'arguments', 'workingDirectory', 'environment', 'stdin'] }),
+  step('Approval', approval, { open: ['prompt', 'defaultResponse'] }),
+  step('Orchestration', orchestration, {
+    open: ['orchestration', 'parameters', 'forEach'],
+    fixed: ['inputHandlerModel'],
+  }),
+  step('Task', task, { open: ['title', 'prompt', 'scope'] }),
+  step('Plan', plan, { open: ['goal'] }),
+  step('Mcp', mcp, { open: ['tool', 'input'] }),
+  step('McpTest', mcpTest, { open: ['collection'] }),
+]);
+
+export type Step = z.output<typeof stepSchema>;
+export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
 
 /** The inputs that a step says it uses. */
 export const declaredInputs = (step: Step): string[] =>

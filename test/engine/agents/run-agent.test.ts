@@ -121,6 +121,16 @@ describe.each([
   });
 });
 
+test.each([
+  ['codex', 'echo "$@"', '"tool_timeout_sec"=86400'],
+  ['opencode', 'echo "$OPENCODE_CONFIG_CONTENT"', '"timeout":86400000'],
+  ['copilot', 'cat "$ORCH_AGENT_SCRATCH/mcp.json"', '"timeout":86400000'],
+])("%s is told to give orch's tools a day, since they may wait for a person", async (adapter, show, setting) => {
+  const mcpServers = [{ name: 'orch', command: 'true', args: [], env: {} }];
+  const { cwd } = await run(adapter, { env: withProgram(adapter, `${show} > told`), mcpServers });
+  expect(readFileSync(join(cwd, 'told'), 'utf8')).toContain(setting);
+});
+
 describe('the clocks', () => {
   afterEach(() => vi.useRealTimers());
 
