@@ -140,7 +140,7 @@ describe('without YAML', () => {
     expect(stdout).toContain('is 42.');
     await folder.orch('mcp', 'call', 't.yaml', 'echo', 'message=1,2', '--save', 't.yaml');
     expect(await folder.json('mcp', 'run', 't.yaml')).toMatchObject({ summary: { total: 6, passed: 6 } });
-    expect((await folder.orch('validate', 't.yaml')).stdout).toMatch(/transport +stdio.*echo_result +assert/s);
+    expect((await folder.orch('validate', 't.yaml')).stdout).toMatch(/Transport +stdio.*echo_result +assert/s);
   });
 
   it('inspects a server of an mcp.json', async () => {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { tasks } from '../../../../engine/board/records.js';
+import { addAgent } from '../../../../engine/board/agents.js';
+import { messages, tasks } from '../../../../engine/board/records.js';
 import { collisionsOf } from '../../../../engine/board/review/collisions.js';
 import { newRadar, sweep } from '../../../../engine/board/scheduler/radar.js';
 import { addTask } from '../../../../engine/board/tasks.js';
@@ -42,6 +43,35 @@ test('two live tasks that edit the same lines are both flagged and told, and one
   expect((await running).stderr).toContain(`Conflicts with ${near.id} in a.txt.`);
   expect(board.runsOf(near)).toHaveLength(1);
 });
+
+test.each([true, false])(
+  'with radar.interrupt %s, an agent with a conversation gets its warning',
+  async (interrupt) => {
+    const repo = shop();
+    const { project } = repo;
+    project.settings.radar.interrupt = interrupt;
+    const ids = [];
+    for (const name of ['Left', 'Right']) {
+      const { id } = addTask(project, { title: name });
+      const work = await repo.open(id, 'worktree');
+      work.edit({ 'new.txt': name });
+      tasks.patch(project, id, {
+        status: 'in_progress',
+        phase: 'working',
+        work: work.workspace,
+        assignee: addAgent(project, { name, adapter: 'openai' }).id,
+        run_id: `run_${name}`,
+        conversation: { adapter: 'openai', id: name },
+      });
+      ids.push(id);
+    }
+    await sweep(project, newRadar());
+    expect(messages.select(project, '')).toHaveLength(2);
+    expect(ids.map((id) => tasks.get(project, id).interrupt?.why)).toEqual(
+      Array(2).fill(interrupt ? 'collision' : undefined),
+    );
+  },
+);
 
 test.each(['worktree', 'isolated'])(
   'in %s mode the radar follows new files, a moved base and a retreat',
