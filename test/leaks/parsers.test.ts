@@ -102,6 +102,41 @@ test('long input takes no time that grows with its square', () => {
   expect(inline(' '.repeat(length))).toHaveLength(length);
 });
 
+// Each of these would outlast the test's time limit, or the memory, if it were read again at each repeat.
+const VALUE = { text: 'v', source: '{{param.x}}' };
+test.each([
+  ['python', '"', '\\"'],
+  ['python', '', "\\'''\n"],
+  ['node', "'", "\\'"],
+  ['node', '', '/* '],
+  ['node', '', '=/['],
+  ['pwsh', '', '<# '],
+  ['pwsh', '', "@'\n "],
+  ['sh', '', '! '],
+  ['sh', '', 'a >b '],
+  ['sh', 'read ', 'a '],
+  ['sh', 'sh -', 'ccc', '1'],
+])('a %s script that begins %j and repeats %j is read once', (language, start, repeated, end = '') => {
+  const text = `${start}${repeated.repeat(100_000)}${end}\n`;
+  expect(bindCode([VALUE, { text: `\n${text}` }], language, write).endsWith(text)).toBe(true);
+});
+
+test('a long pipeline of values is checked to its end', () => {
+  const pipeline = Array.from({ length: 30_000 }, () => [VALUE, { text: '|' }]).flat();
+  const late = { text: 'a b', source: '{{param.late}}' };
+  expect(() => bindCode([...pipeline, late, { text: '|python' }], 'sh', write)).toThrow('{{param.late}} stands in');
+  expect(() => bindCode([VALUE, { text: ' <<a'.repeat(101) }], 'sh', write)).toThrow('more than 100 here-documents');
+});
+
+test.each([
+  ['python', 'return"', '"', 'return"a\\x20b"'],
+  ['python', '"open\nx = "', '"', '"open\nx = "a\\x20b"'],
+  ['node', '/*\n', '*/', '/*\n*/'],
+  ['node', 'i++ / 2; f("', '")', 'i++ / 2; f("a\\u0020b")'],
+])('in %s, the place of a value after %j is known', (language, before, after, bound) => {
+  expect(bindCode([{ text: before }, { ...VALUE, text: 'a b' }, { text: after }], language, write)).toBe(bound);
+});
+
 test('a line in the slash bar is split, completed and read', async () => {
   const commands = await allCommands(table);
   const line = fc.constantFrom(...commands).chain(({ path, input }) => {

@@ -25,8 +25,13 @@ export function bindPlain(segments: Segment[]): string {
     .join('');
 }
 
-const PYTHON_TOKENS =
-  /#[^\n]*|(?<!\w)([a-z]{0,2})("""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^\\"\n])*"|'(?:\\[\s\S]|[^\\'\n])*')/gi;
+const STRINGS = [/"(?:[^\\"\n]+|\\[\s\S])*(?:"|(?<unclosed>))/y, /'(?:[^\\'\n]+|\\[\s\S])*(?:'|(?<unclosed>))/y];
+const PYTHON_TOKENS = [
+  /#[^\n]*/y,
+  /"""(?:[^\\"]+|\\[\s\S]|"(?!""))*(?:"""|(?<unclosed>))/y,
+  /'''(?:[^\\']+|\\[\s\S]|'(?!''))*(?:'''|(?<unclosed>))/y,
+  ...STRINGS,
+];
 
 const pythonEscaped = (text: string) =>
   text.replace(/^\d|[^A-Za-z0-9]/gu, (char) => {
@@ -37,10 +42,13 @@ const pythonEscaped = (text: string) =>
 export function bindPython(segments: Segment[]): string {
   const marked = new Marked(segments);
   let from = 0;
-  for (const { 0: token, 1: prefix, index } of marked.text.matchAll(PYTHON_TOKENS)) {
+  for (const { 0: opener, 1: prefix = '', index } of marked.text.matchAll(/#|(?:\b([a-z]{1,2}))?["']/gi)) {
+    const start = index + opener.length - 1;
+    const token = index >= from && marked.token(PYTHON_TOKENS, start);
+    if (!token) continue;
     fill(marked, from, index);
-    from = index + token.length;
-    if (prefix === undefined) fill(marked, index, from, () => '');
+    from = start + token.length;
+    if (opener === '#') fill(marked, index, from, () => '');
     else if (/[rb]/i.test(prefix)) fill(marked, index, from);
     else if (!/[ft]/i.test(prefix)) fill(marked, index, from, pythonEscaped);
     else fillFormatted(marked, index, from);
@@ -65,29 +73,25 @@ function fillFormatted(marked: Marked, start: number, end: number): void {
 const javaScriptEscaped = (text: string) =>
   text.replace(/^\d|[^A-Za-z0-9]/g, (char) => `\\u${hex(char.charCodeAt(0), 4)}`);
 
-const JS_TOKEN = /\/\/[^\n]*|\/\*[\s\S]*?\*\/|"(?:\\[\s\S]|[^\\"\n])*"|'(?:\\[\s\S]|[^\\'\n])*'|[\w$]+|\s+|[\s\S]/y;
-const JS_REGEX = /\/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//y;
-const JS_TEMPLATE_TEXT = /(?:\\[\s\S]|\$(?!\{)|[^\\`$])*(?:`|\$\{|$)/y;
+const JS_TOKENS = [/\/\/[^\n]*/y, /\/\*[\s\S]*?(?:\*\/|(?<unclosed>$))/y, ...STRINGS, /[\w$]+|\s+|[\s\S]/y];
+const JS_REGEX = /\/(?![/*])(?:[^/\\\n[]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)*(?:\/|(?<unclosed>))/y;
+const JS_TEMPLATE_TEXT = /(?:[^\\`$]+|\\[\s\S]?|\$(?!\{))*(?:`|\$\{|$)/y;
 const BEFORE_AN_OPERAND = /^(?:return|typeof|case|in|of|await|yield|throw|[^\w$)\]}"'`\0]?)$/;
 
 export function bindJavaScript(segments: Segment[]): string {
   const marked = new Marked(segments);
   const { text } = marked;
-  const read = (pattern: RegExp, at: number) => {
-    pattern.lastIndex = at;
-    return pattern.exec(text)?.[0] ?? '';
-  };
   // A tagged template may read its text raw, where escapes would show.
   const braces: ('block' | 'template' | 'tagged')[] = [];
   let previous = '';
   for (let at = 0; at < text.length;) {
     const operand = BEFORE_AN_OPERAND.test(previous);
-    let token = (operand && read(JS_REGEX, at)) || read(JS_TOKEN, at);
+    let token = (operand && marked.token([JS_REGEX], at)) || marked.token(JS_TOKENS, at);
     const kind = token === '`' ? (operand ? 'template' : 'tagged') : token === '}' ? braces.pop() : undefined;
-    const comment = /^\/[/*]./.test(token);
+    const comment = /^\/[/*]/.test(token);
     if (token === '{') braces.push('block');
     if (kind && kind !== 'block') {
-      token += read(JS_TEMPLATE_TEXT, at + 1);
+      token += marked.token([JS_TEMPLATE_TEXT], at + 1);
       if (token.endsWith('${')) braces.push(kind);
     }
     const inString = kind === 'template' || (token.length > 1 && /^["']/.test(token));

@@ -12,6 +12,7 @@ export class Marked {
   /** By the position of their marks. */
   readonly values = new Map<number, Value>();
   readonly #edits = new Map<number, { end: number; text: string }>();
+  readonly #unclosedUpTo = new Map<RegExp, number>();
 
   constructor(segments: Segment[]) {
     for (const { text, source } of segments) {
@@ -24,6 +25,28 @@ export class Marked {
 
   valueAt(position: number): Value {
     return this.values.get(position) as Value;
+  }
+
+  /**
+   * What a sticky pattern matches at `position`. One for a string or a comment has a group `unclosed`, which matches
+   * where it gives up. That is no match, and nor is any before that place, so no stretch is searched twice in vain.
+   */
+  read(pattern: RegExp, position: number): RegExpExecArray | null {
+    if (position < (this.#unclosedUpTo.get(pattern) ?? 0)) return null;
+    pattern.lastIndex = position;
+    const match = pattern.exec(this.text);
+    if (match?.groups?.unclosed === undefined) return match;
+    this.#unclosedUpTo.set(pattern, pattern.lastIndex);
+    return null;
+  }
+
+  /** What the first of the patterns that matches at `position` matches there. */
+  token(patterns: RegExp[], position: number): string {
+    for (const pattern of patterns) {
+      const match = this.read(pattern, position);
+      if (match) return match[0];
+    }
+    return '';
   }
 
   replace(start: number, end: number, text: string): void {
@@ -56,9 +79,11 @@ export function refuse({ source }: Value, why: string): never {
   });
 }
 
-/** A value with nothing in it that a language could take for syntax of its own. */
+/** Whether a value has nothing in it that a language could take for syntax of its own. */
+export const isPlain = ({ text }: Value): boolean => !/[^\p{L}\p{N}_.,:@/+-]/u.test(text);
+
 export function plain(value: Value, where: string): string {
-  if (/^[\p{L}\p{N}_.,:@/+-]*$/u.test(value.text)) return value.text;
+  if (isPlain(value)) return value.text;
   return refuse(value, `stands ${where}, where only letters, digits and _ . , : @ / + - can pass`);
 }
 

@@ -7,9 +7,10 @@ import { MARK, MAX_NESTING, Marked, nestsTooDeeply, plain, refuse } from './mark
 const SINGLE = "['\u2018-\u201b]";
 const DOUBLE = '["\u201c-\u201e]';
 const sticky = (source: string) => new RegExp(source, 'y');
-const COMMENT = sticky('<#[\\s\\S]*?#>|(?<![^\\s;(){}|])#[^\\n]*');
-const VERBATIM_HERE = sticky(`@${SINGLE}[ \\t]*\\r?\\n(?:([\\s\\S]*?)\\r?\\n)??${SINGLE}@`);
-const VERBATIM = sticky(`${SINGLE}((?:${SINGLE}{2}|${SINGLE.replace('[', '[^')})*)${SINGLE}`);
+const BLOCK_COMMENT = /<#[\s\S]*?(?:#>|(?<unclosed>$))/y;
+const LINE_COMMENT = /(?<![^\s;(){}|])#[^\n]*/y;
+const VERBATIM_HERE = sticky(`@${SINGLE}[ \\t]*\\r?\\n(?:${SINGLE}@|([\\s\\S]*?)(?:\\r?\\n${SINGLE}@|(?<unclosed>$)))`);
+const VERBATIM = sticky(`${SINGLE}((?:${SINGLE}{2}|${SINGLE.replace('[', '[^')}+)*)(?:${SINGLE}|(?<unclosed>))`);
 const EXPANDING_HERE = sticky(`@${DOUBLE}[ \\t]*(?=\\r?\\n)`);
 const EXPANDING_HERE_END = sticky(`\\n${DOUBLE}@`);
 const QUOTE = sticky(DOUBLE);
@@ -26,8 +27,7 @@ export function bindPowerShell(segments: Segment[]): string {
   const { text } = marked;
   let at = 0;
   const take = (pattern: RegExp) => {
-    pattern.lastIndex = at;
-    const match = pattern.exec(text);
+    const match = marked.read(pattern, at);
     at += match?.[0].length ?? 0;
     return match;
   };
@@ -65,7 +65,7 @@ export function bindPowerShell(segments: Segment[]): string {
     if (depth > MAX_NESTING) throw nestsTooDeeply();
     for (let open = 0; at < text.length;) {
       const start = at;
-      const comment = take(COMMENT);
+      const comment = take(BLOCK_COMMENT) ?? take(LINE_COMMENT);
       const here = !comment && take(VERBATIM_HERE);
       const verbatim = here || (!comment && take(VERBATIM));
       if (comment) marked.replace(start, at, comment[0].replaceAll(MARK, ''));

@@ -1,4 +1,4 @@
-import { integer, plain, refuse, type Value } from './marked.js';
+import { integer, isPlain, plain, refuse, type Value } from './marked.js';
 
 // Quoting keeps a value from the shell that runs the script. These rules keep it from commands that would parse it again.
 
@@ -11,15 +11,20 @@ export interface Word {
 
 export interface SimpleCommand {
   words: Word[];
-  /** Values that reach its stdin: by a here-document, a here-string, or a pipe. */
+  /** Values that reach its stdin: by a here-document, a here-string, or a pipe. Add to it with `feed`. */
   input: Value[];
+}
+
+/** Input is refused for holding any value, or one that is not plain, so the first of each stands for all the rest. */
+export function feed(input: Value[], values: Value[]): void {
+  for (const value of values) if (input.length === 0 || (input.length === 1 && !isPlain(value))) input.push(value);
 }
 
 export type Language = 'sh' | 'bash' | 'python' | 'node' | 'pwsh' | 'other';
 
 const PROGRAMS: [name: RegExp, language: Language, codeFlag: RegExp][] = [
-  [/^(?:sh|dash|ash)$/, 'sh', /^-[a-z]*c[a-z]*$/],
-  [/^(?:bash|zsh|ksh|mksh)$/, 'bash', /^-[a-z]*c[a-z]*$/],
+  [/^(?:sh|dash|ash)$/, 'sh', /^-(?=.*c)[a-z]+$/],
+  [/^(?:bash|zsh|ksh|mksh)$/, 'bash', /^-(?=.*c)[a-z]+$/],
   [/^python[\d.]*$/, 'python', /^-[a-zA-Z]*c$/],
   [/^(?:node|nodejs|bun)$/, 'node', /^(?:-[ep]|-pe|--eval|--print)$/],
   [/^(?:pwsh|powershell)(?:\.exe)?$/, 'pwsh', /^-c(?:om\w*)?$/i],
@@ -68,7 +73,7 @@ export function checkCommand({ words: all, input }: SimpleCommand): void {
   const asName = (value: Value) => refuse(value, "is used as a variable's name");
   const asCode = (by: string) => (value: Value) => refuse(value, `is given to ${by}, which would run it as code`);
   const after = (flag: RegExp) => args.filter((_, index) => flag.test(words[index]?.text ?? ''));
-  const operands = args.filter(({ text }) => !text.startsWith('-'));
+  const notAfter = (flag: RegExp) => args.filter((_, index) => !flag.test(words[index]?.text ?? ''));
 
   for (const word of all) {
     const subscript = /^[A-Za-z_]\w*\[/.test(word.text) ? word.text.search(/\]\+?=/) : -1;
@@ -81,11 +86,7 @@ export function checkCommand({ words: all, input }: SimpleCommand): void {
   }
   if (name === 'let') each(args, (value) => integer(value, 'arithmetic'));
   if (name === 'for' || name === 'select') each(args.slice(0, 1), asName);
-  if (NAMES_VARIABLES.test(name))
-    each(
-      args.filter((word) => !after(/^-\w*[dpt]$/).includes(word)),
-      asName,
-    );
+  if (NAMES_VARIABLES.test(name)) each(notAfter(/^-\w*[dpt]$/), asName);
   if (['printf', 'test', '[', '[['].includes(name)) each(after(/^-v$/), asName);
   if (DECLARES.test(name)) {
     const evaluated = args.some(({ text }) => /^-\w*[inaA]/.test(text));
@@ -101,8 +102,7 @@ export function checkCommand({ words: all, input }: SimpleCommand): void {
   }
   if (REPARSES.test(baseName(name))) each(args, (value) => plain(value, `in a command for ${name}`));
   if (TAKES_A_PROGRAM.test(baseName(name))) {
-    const settings = after(/^-[vFf]$/);
-    const program = [operands.find((word) => !settings.includes(word)), ...after(/^-\w*e$/)];
+    const program = [notAfter(/^-[vFf]$/).find(({ text }) => !text.startsWith('-')), ...after(/^-\w*e$/)];
     each(program, (value) => plain(value, `in a program for ${name}`));
   }
 

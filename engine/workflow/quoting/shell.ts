@@ -1,7 +1,8 @@
+import { OrchError } from '../../base/errors.js';
 import { singleQuoted } from '../../base/text.js';
 import type { Segment } from '../expressions/scope.js';
 import { integer, MARK, MAX_NESTING, Marked, nestsTooDeeply, refuse, type Value } from './marked.js';
-import { checkCommand, type SimpleCommand, type Word } from './shell-commands.js';
+import { checkCommand, feed, type SimpleCommand, type Word } from './shell-commands.js';
 
 // A value never enters a script's text. It is put in a variable, and `${v+"$v"}` stands where the expression stood:
 // that expands to exactly the value, in double quotes and out of them. The scanner finds the places where it would not.
@@ -40,6 +41,11 @@ interface HereDocument {
 }
 
 const blank = (): Word => ({ text: '', values: [] });
+function addSubstituted(outer: Word, { values }: Word): void {
+  for (const value of values) outer.values.push({ ...value, offset: outer.text.length, substituted: true });
+}
+
+const MAX_HERE_DOCUMENTS = 100;
 const REDIRECTION = /<<<|<<-?|[<>]&|&?>>?\|?|<>?/y;
 const OWN_DELIMITER = 'ORCH_END_OF_TEXT';
 
@@ -47,6 +53,7 @@ class Scanner {
   readonly commands: SimpleCommand[] = [];
   readonly assignments: string[] = [];
   readonly #text: string;
+  readonly #ownDelimiterIsFree: boolean;
   #at = 0;
   #limit: number;
   #depth = 0;
@@ -58,6 +65,7 @@ class Scanner {
   ) {
     this.#text = marked.text;
     this.#limit = marked.text.length;
+    this.#ownDelimiterIsFree = !marked.text.includes(OWN_DELIMITER);
   }
 
   scan(): void {
@@ -75,8 +83,8 @@ class Scanner {
   }
 
   #find(token: string, from = this.#at): number {
-    const found = this.#text.indexOf(token, from);
-    return found < 0 || found > this.#limit ? this.#limit : found;
+    const found = this.#text.slice(from, this.#limit).indexOf(token);
+    return found < 0 ? this.#limit : from + found;
   }
 
   #marksUpTo(end: number, from = this.#at): number[] {
@@ -124,22 +132,24 @@ class Scanner {
     // A group's output may be piped on, so all the values in it count as that pipe's.
     let groups = 0;
     let upstream: Value[] = [];
+    let [onlyKeywords, testBegun] = [true, false];
     const finish = (piped = false) => {
       const empty = command.words.length === 0;
       if (!empty) this.commands.push(command);
       else if (!piped && command.input.length > 0) return;
       if (!piped && groups === 0) upstream = [];
       command = { words: [], input: piped ? [...upstream] : [] };
+      [onlyKeywords, testBegun] = [true, false];
       if (piped) pipeline.push(command);
       else pipeline = [command];
     };
     const read = () => {
       const word = this.#word();
-      upstream.push(...word.values);
-      outer.values.push(...word.values.map((value) => ({ ...value, offset: outer.text.length, substituted: true })));
+      feed(upstream, word.values);
+      addSubstituted(outer, word);
       return word;
     };
-    const inTest = () => command.words.some(({ text }) => text === '[[') && command.words.at(-1)?.text !== ']]';
+    const inTest = () => testBegun && command.words.at(-1)?.text !== ']]';
 
     while (this.#peek()) {
       const char = this.#peek();
@@ -160,9 +170,14 @@ class Scanner {
         const target = read();
         if (redirection.endsWith('&')) for (const value of target.values) integer(value, 'a file descriptor');
         else if (redirection === '<<<' || redirection === '<') {
-          command.input.push(...target.values.filter(({ substituted }) => substituted || redirection === '<<<'));
+          feed(
+            command.input,
+            target.values.filter(({ substituted }) => substituted || redirection === '<<<'),
+          );
         } else if (redirection.startsWith('<<')) {
           if (target.values[0]) refuse(target.values[0], "stands in a here-document's delimiter");
+          if (this.#pending.length === MAX_HERE_DOCUMENTS)
+            throw new OrchError(`A line of the script opens more than ${MAX_HERE_DOCUMENTS} here-documents.`);
           const quoted = /['"\\]/.test(this.#text.slice(start, this.#at));
           const stripsTabs = redirection === '<<-';
           this.#pending.push({ command, pipeline, delimiter: target.text, quoted, stripsTabs, start, end: this.#at });
@@ -182,9 +197,10 @@ class Scanner {
       } else if (this.#take('||') || this.#take(';') || this.#take('&')) finish();
       else if (this.#take('|&') || this.#take('|')) finish(true);
       else {
-        const first = command.words.every(({ text }) => /^(?:[!{]|if|then|elif|else|while|until|do)$/.test(text));
         const word = read();
-        const keyword = first && word.values.length === 0 ? word.text : '';
+        const keyword = onlyKeywords && word.values.length === 0 ? word.text : '';
+        onlyKeywords &&= /^(?:[!{]|if|then|elif|else|while|until|do)$/.test(word.text);
+        testBegun ||= word.text === '[[';
         if (keyword === 'case') open.push('case');
         if (keyword === 'esac' && open.at(-1) === 'case') open.pop();
         if (/^(?:\{|if|for|while|until|case)$/.test(keyword)) groups++;
@@ -293,7 +309,7 @@ class Scanner {
     const body = blank();
     const start = this.#at;
     if (!document.quoted) this.#within(end, () => this.#expanding(body));
-    else if (this.#marksUpTo(end).length > 0 && !this.#text.includes(OWN_DELIMITER)) {
+    else if (this.#marksUpTo(end).length > 0 && this.#ownDelimiterIsFree) {
       const escaped = this.#text
         .slice(start, end)
         .replace(/[\\$`\0]/g, (char, offset) => (char === MARK ? this.#variable(start + offset, body) : `\\${char}`));
@@ -301,8 +317,10 @@ class Scanner {
       this.marked.replace(start, next, `${escaped}${escaped.endsWith('\n') ? '' : '\n'}${OWN_DELIMITER}`);
     }
     const { pipeline, command } = document;
-    for (const reader of pipeline.slice(pipeline.indexOf(command))) reader.input.push(...body.values);
-    outer.values.push(...body.values.map((value) => ({ ...value, offset: outer.text.length, substituted: true })));
+    const input: Value[] = [];
+    feed(input, body.values);
+    for (const reader of pipeline.slice(pipeline.lastIndexOf(command))) feed(reader.input, input);
+    addSubstituted(outer, body);
     this.#at = Math.min(next + 1, this.#limit);
   }
 }

@@ -7,11 +7,12 @@ const percentEncoded = (text: string) => encodeURIComponent(Buffer.from(text).to
 /** Values are percent-encoded, unless one starts the URL. */
 export function bindUrl(segments: Segment[]): string {
   let url = '';
+  let inPath = true;
   for (const [index, { text, source }] of segments.entries()) {
     const encode = source && index > 0;
     // No encoding stops "." and ".." from moving the path.
-    if (encode && /^\.\.?$/.test(text) && !/[?#]/.test(url))
-      refuse({ text, source }, `is "${text}", which would change the path`);
+    if (encode && /^\.\.?$/.test(text) && inPath) refuse({ text, source }, `is "${text}", which would change the path`);
+    inPath &&= Boolean(encode) || !/[?#]/.test(text);
     url += encode ? percentEncoded(text) : text;
   }
   return url;
