@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runChild } from '../base/child.js';
+import { timeLimit } from '../base/clock.js';
 import { type AdapterName, findProgram } from './registry.js';
 
 export type Login = 'yes' | 'no' | 'unknown';
@@ -33,7 +34,7 @@ export async function probeAgent(name: AdapterName, env: Record<string, string> 
     // OpenCode opens a session with or without a login, and asking Cursor may open a browser.
     if (name !== 'copilot' && name !== 'gemini') return 'unknown';
     const { opensSession } = await import('./acp/connection.js');
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const signal = timeLimit(TIMEOUT_MS).signal;
     return opensSession({ adapter: name, prompt: '', system: '', cwd, scratchDir: cwd, env, signal });
   }
 

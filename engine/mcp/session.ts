@@ -1,5 +1,6 @@
 import { Client, type RequestOptions } from '@modelcontextprotocol/client';
 import manifest from '../../package.json' with { type: 'json' };
+import { whenDue } from '../base/clock.js';
 import { MAX_TIMER_MS } from '../base/time.js';
 import type { CallOptions, Connection, ConnectOptions } from './client.js';
 import { explain, timedOut } from './explain.js';
@@ -9,25 +10,25 @@ import { type McpServer, PROTOCOLS } from './server.js';
 const CONNECT_MS = 30_000;
 const MAX_PAGES = 10_000;
 
-const timer = (ms: number | undefined) => Math.min(ms || MAX_TIMER_MS, MAX_TIMER_MS);
-
 /** Shakes hands over a link. */
 export async function openSession(server: McpServer, link: Link, options: ConnectOptions): Promise<Connection> {
   const client = clientFor(server, options);
   const limit = options.timeoutMs ?? CONNECT_MS;
   try {
-    await within(limit, options.signal, client.connect(link.transport, { timeout: MAX_TIMER_MS }));
+    await within(limit, options.signal, () => client.connect(link.transport, { timeout: MAX_TIMER_MS }));
   } catch (error) {
     options.signal?.throwIfAborted();
     throw explain(error, server, link, { connecting: true, timeoutMs: limit });
   }
 
   async function ask<T>(
-    { signal, timeoutMs, onProgress }: CallOptions = {},
+    { signal, timeoutMs = 0, onProgress }: CallOptions = {},
     send: (options: RequestOptions & { cacheMode: 'bypass' }) => Promise<T>,
   ): Promise<T> {
     try {
-      return await send({ signal, timeout: timer(timeoutMs), onprogress: onProgress, cacheMode: 'bypass' });
+      return await within(timeoutMs, signal, (stop) =>
+        send({ signal: stop, timeout: MAX_TIMER_MS, onprogress: onProgress, cacheMode: 'bypass' }),
+      );
     } catch (error) {
       signal?.throwIfAborted();
       throw explain(error, server, link, { connecting: false, timeoutMs });
@@ -84,18 +85,30 @@ function clientFor({ protocol }: McpServer, { elicit, sample, roots }: ConnectOp
   return client;
 }
 
-/** The SDK's own limit covers one request; connecting also opens streams and fetches tokens. */
-function within(limitMs: number, signal: AbortSignal | undefined, work: Promise<void>): Promise<void> {
+/** The SDK's own limit counts a sleep, and covers one request; connecting also opens streams and fetches tokens. */
+function within<T>(
+  limitMs: number,
+  signal: AbortSignal | undefined,
+  work: (stop: AbortSignal) => Promise<T>,
+): Promise<T> {
   return new Promise((resolve, reject) => {
-    const clock = setTimeout(() => stop(timedOut()), timer(limitMs));
-    const onAbort = () => stop(signal?.reason);
-    const stop = (error?: unknown) => {
-      clearTimeout(clock);
-      signal?.removeEventListener('abort', onAbort);
-      return error ? reject(error) : resolve();
+    signal?.throwIfAborted();
+    const controller = new AbortController();
+    const stop = (reason: unknown) => {
+      release();
+      reject(reason);
+      controller.abort(reason);
     };
-    work.then(() => stop(), stop);
+    const onAbort = () => stop(signal?.reason);
+    const stopClock = whenDue(
+      (awake) => (limitMs || Infinity) - awake,
+      () => stop(timedOut()),
+    );
+    const release = () => {
+      stopClock();
+      signal?.removeEventListener('abort', onAbort);
+    };
     signal?.addEventListener('abort', onAbort);
-    if (signal?.aborted) onAbort();
+    work(controller.signal).then(resolve, reject).finally(release);
   });
 }

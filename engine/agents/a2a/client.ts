@@ -2,6 +2,7 @@ import * as sdk from '@a2a-js/sdk';
 import { type Client, ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a2a-js/sdk/client';
 import * as z from 'zod';
 import { isLoopback } from '../../base/addresses.js';
+import { timeLimit } from '../../base/clock.js';
 import { describeError, errorCode, OrchError } from '../../base/errors.js';
 import { addSecrets } from '../../base/mask.js';
 import { boundedResponse } from '../../base/messages.js';
@@ -117,7 +118,7 @@ const addresses = z.object({
 });
 
 async function readCard(base: URL, remote: Remote, fetchImpl: typeof fetch) {
-  const late = AbortSignal.timeout(remote.waitMs ?? CARD_WAIT_MS);
+  const late = timeLimit(remote.waitMs ?? CARD_WAIT_MS).signal;
   const signal = AbortSignal.any([late, ...(remote.signal ? [remote.signal] : [])]);
   const folder = base.pathname.replace(/\/$/, '');
   const others = [folder + CARD_PATH, CARD_PATH, remote.fallbackPath ?? CARD_PATH, OLD_CARD_PATH];

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as sdk from '@a2a-js/sdk';
+import { timeLimit } from '../../base/clock.js';
 import { applyUpdate, isSettled, messageOf } from './messages.js';
 import { fromStream, fromTask, toRequest } from './translate.js';
 import type { Agent, AgentCard, Message, SendOptions, Task, Update } from './types.js';
@@ -39,7 +40,7 @@ export function agentOver(line: Line, card: () => AgentCard): Agent {
 }
 
 const cancel = (line: Line, id: string) =>
-  line.cancelTask({ id, tenant: '', metadata: undefined }, AbortSignal.timeout(CANCEL_WAIT_MS));
+  line.cancelTask({ id, tenant: '', metadata: undefined }, timeLimit(CANCEL_WAIT_MS).signal);
 
 /** Sends a message and follows its task until it settles: by its stream and, if that ends too soon, by asking. */
 async function exchange(line: Line, message: Message, signal: AbortSignal, onUpdate: SendOptions['onUpdate']) {

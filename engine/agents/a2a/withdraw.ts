@@ -1,3 +1,4 @@
+import { timeLimit } from '../../base/clock.js';
 import { describeError } from '../../base/errors.js';
 import type { Conversation } from '../contract.js';
 import { connectAgent, tokenHeaders } from './client.js';
@@ -15,7 +16,7 @@ export async function withdraw(
 ): Promise<string | undefined> {
   const { url, taskId: id }: Thread = JSON.parse(thread);
   if (!url || !id) return undefined;
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = timeLimit(PATIENCE_MS).signal;
   try {
     const agent = await connectAgent({ url, headers: tokenHeaders({ ...process.env, ...env }), signal });
     if ((await agent.getTask({ id }, signal)).status.state === 'input-required') await agent.cancelTask({ id });

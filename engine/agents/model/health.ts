@@ -1,3 +1,4 @@
+import { timeLimit } from '../../base/clock.js';
 import { describeError } from '../../base/errors.js';
 import type { Failure } from '../contract.js';
 import { type Access, type Endpoint, endpointOf, type ProviderType, providers } from './providers.js';
@@ -20,7 +21,7 @@ export async function checkHealth(type: ProviderType, access?: Access): Promise<
     const response = await fetch(url, {
       headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
       redirect: 'manual',
-      signal: AbortSignal.timeout(type === 'ollama' ? 2000 : 4000),
+      signal: timeLimit(type === 'ollama' ? 2000 : 4000).signal,
     });
     const listing = (await response.json().catch(() => null)) as Listing | null;
     if (!response.ok && response.status !== 401 && response.status !== 403) {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { awakeClock } from '../../base/clock.js';
 import { OrchError } from '../../base/errors.js';
 import { backoff } from '../../base/time.js';
 import { needCluster } from '../choice.js';
@@ -74,13 +75,13 @@ async function attend(
   adopted: boolean,
 ): Promise<void> {
   const { start_timeout_seconds } = placement.settings;
-  const startBy = Date.now() + start_timeout_seconds * 1000;
+  const awake = awakeClock();
   let [known, where, noted] = [adopted, '', ''];
   let lost: { error: OrchError; at: number } | undefined;
   let stopBy: number | undefined;
 
   for (; ; await sleep(store.pause())) {
-    const seen = sight();
+    const [seen, now] = [sight(), awake()];
     const node = seen.pod?.spec?.nodeName;
     const here = node ? `job ${name} on ${node}` : `job ${name}`;
     if (here !== where && (node || !where)) placement.placed(here);
@@ -91,24 +92,24 @@ async function attend(
     if (coordinator.done()) return;
     if (coordinator.signal.aborted) {
       if (stopBy === undefined) store.send({ type: 'cancel' });
-      stopBy ??= Date.now() + GRACE_MS;
-      if (Date.now() > stopBy) return;
+      stopBy ??= now + GRACE_MS;
+      if (now > stopBy) return;
     }
 
     // The watch may not have shown a new Job yet.
     known ||= seen.job !== undefined;
     const error = known ? lossOf(seen) : undefined;
-    if (error) lost = { error, at: lost?.at ?? Date.now() };
+    if (error) lost = { error, at: lost?.at ?? now };
     // A pod that is being removed may still be handing in its work.
     const silent = !store.started() || store.left() || hasEnded(seen.pod);
-    if (lost && Date.now() > lost.at + (silent ? SETTLE_MS : GRACE_MS)) {
+    if (lost && now > lost.at + (silent ? SETTLE_MS : GRACE_MS)) {
       if (coordinator.signal.aborted) return;
       throw lost.error;
     }
     if (lost || store.started()) continue;
 
     const delay = delayOf(seen);
-    if (Date.now() > startBy) {
+    if (now > start_timeout_seconds * 1000) {
       const fix = `See \`kubectl get events -n ${placement.settings.namespace}\`, or raise kubernetes.start_timeout_seconds.`;
       throw delay ?? new OrchError(`The Job ${name} did not start in ${start_timeout_seconds} s.`, { fix });
     }

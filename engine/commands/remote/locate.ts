@@ -1,4 +1,5 @@
 import { isLoopback } from '../../base/addresses.js';
+import { timeLimit } from '../../base/clock.js';
 import { OrchError } from '../../base/errors.js';
 import { type ServerClient, serverClient } from '../../base/server-client.js';
 import { findRoot } from '../../project/discover.js';
@@ -59,7 +60,7 @@ export async function locateServer(ctx: Context, flag?: string): Promise<Located
 }
 
 export const statusAt = (client: ServerClient): Promise<ServerStatus> =>
-  client.get<ServerStatus>('/api/status', AbortSignal.timeout(PROBE_MS)).catch((error) => {
+  client.get<ServerStatus>('/api/status', timeLimit(PROBE_MS).signal).catch((error) => {
     if (error instanceof OrchError) throw error;
     throw new OrchError(`${client.url} did not answer as an orch server does.`, { fix: 'Check the address.' });
   });

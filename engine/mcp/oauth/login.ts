@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { auth, IssuerMismatchError } from '@modelcontextprotocol/client';
+import { whenDue } from '../../base/clock.js';
 import { describeError, OrchError } from '../../base/errors.js';
 import { formatDuration } from '../../base/time.js';
 import { withConnection } from '../client.js';
@@ -150,9 +151,8 @@ async function listenForCallback(state: string, port = 0) {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`,
     async answer({ signal, timeoutMs }: LoginOptions): Promise<URLSearchParams> {
-      const timer = setTimeout(() => server.emit('answered'), timeoutMs);
-      if (!received) await once(server, 'answered', { signal }).finally(() => clearTimeout(timer));
-      clearTimeout(timer);
+      const late = () => server.emit('answered');
+      if (!received) await once(server, 'answered', { signal }).finally(whenDue((awake) => timeoutMs - awake, late));
       if (received) return received;
       throw new OrchError(`Nobody signed in within ${formatDuration(timeoutMs)}.`, {
         fix: 'Run the command again. Where there is no person, use --client-credentials.',

@@ -3,6 +3,7 @@ import {
   type OAuthClientProvider,
   requestJwtAuthorizationGrant,
 } from '@modelcontextprotocol/client';
+import { timeLimit } from '../../base/clock.js';
 import { now } from '../../base/time.js';
 import { hideSecrets, type Session } from './sessions.js';
 
@@ -18,7 +19,7 @@ const RENEW_EARLY_MS = 60_000;
 const TOKEN_REQUEST_MS = 30_000;
 
 export const oauthFetch = (target: string | URL, init?: RequestInit) =>
-  fetch(target, { ...init, signal: AbortSignal.timeout(TOKEN_REQUEST_MS) });
+  fetch(target, { ...init, signal: timeLimit(TOKEN_REQUEST_MS).signal });
 
 /** What a client with no person shows to get a token: itself, or a grant from the user's identity provider. */
 async function grantFor({ identity, discovery, url }: Session, scope?: string): Promise<Record<string, string>> {

@@ -1,6 +1,7 @@
+import { timeLimit } from '../../base/clock.js';
 import { describeError } from '../../base/errors.js';
 import { maskJson } from '../../base/mask.js';
-import { MAX_TIMER_MS, now } from '../../base/time.js';
+import { now } from '../../base/time.js';
 import { logFile } from '../../runs/log.js';
 import type { Hook } from '../format/schema.js';
 import { runScript } from '../steps/script.js';
@@ -49,11 +50,12 @@ async function runHook(execution: Execution, hook: Hook, content: object, curren
   const input = JSON.stringify(content, (key, value) => maskJson(key, value ?? undefined));
   const label = `The hook "${hook.name ?? hook.on}"`;
   // Not the run's signal: a cancelled run still has its `after` hooks.
-  const signal = AbortSignal.timeout(Math.min(Math.ceil(hook.timeoutSeconds * 1000) || MAX_TIMER_MS, MAX_TIMER_MS));
+  const { signal, stop } = timeLimit(hook.timeoutSeconds * 1000);
   const step = current && execution.workflow.steps[execution.graph.index.get(current.name) ?? -1];
   const log = (_: string, text: string) => execution.log.append('note', `${label}: ${text}`, step?.name);
   const context = { execution, scope: execution.scope(step), signal, maxOutputBytes: 2 ** 20, log };
   const fault = await runScript(hook.action, context, input).then(({ error }) => error, describeError);
+  stop();
   if (!fault || hook.failurePolicy === 'ignore') return;
   execution.warn(
     signal.aborted ? `${label} ran past its limit of ${hook.timeoutSeconds} s.` : `${label} failed: ${fault}`,

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from '../../base/time.js';
+import { whenDue } from '../../base/clock.js';
 import { watchChanges } from '../../project/feed.js';
 import type { Project } from '../../project/project.js';
 
@@ -20,12 +20,13 @@ export function runEndings(project: Project) {
     ended: (id: string, timeoutMs: number) =>
       new Promise<boolean>((resolve) => {
         const done = (ended: boolean) => {
-          clearTimeout(timer);
+          stopClock();
           waiting.delete(waiter);
           resolve(ended);
         };
         const waiter = { id, done };
-        const timer = setTimeout(done, Math.min(timeoutMs || MAX_TIMER_MS, MAX_TIMER_MS), false);
+        const late = () => done(false);
+        const stopClock = whenDue((awake) => (timeoutMs || Infinity) - awake, late);
         waiting.add(waiter);
         unwatch ??= watchChanges(project, look);
         if (project.db.all(UNFINISHED, JSON.stringify([id])).length === 0) done(true);

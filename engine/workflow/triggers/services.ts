@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Child, collect, describeExit, runChild, startChild } from '../../base/child.js';
+import { timeLimit } from '../../base/clock.js';
 import { describeError, OrchError } from '../../base/errors.js';
 import { onLines } from '../../base/lines.js';
 import { addSecrets } from '../../base/mask.js';
@@ -14,6 +15,7 @@ type Of<Type> = Extract<Service, { type: Type }>;
 
 const TAIL = { maxBytes: 500, keep: 'end' } as const;
 /** A process that lasted this long starts its restart delays afresh. */
+const PROBE_MS = 5000;
 const STEADY_MS = 60_000;
 
 export interface Surroundings {
@@ -46,23 +48,22 @@ async function untilReady(child: Child, { readiness }: Of<'process'>, ended: Pro
     return printed;
   };
   const stops = pattern ? [child.stdout, child.stderr].map((stream) => onLines(stream, listen, 2 ** 16)) : [];
-  const deadline = performance.now() + timeoutSeconds * 1000;
+  const limit = timeLimit(timeoutSeconds * 1000);
   const answers = async (url: string) => {
-    const patience = AbortSignal.timeout(Math.ceil(Math.min(Math.max(deadline - performance.now(), 100), 5000)));
-    const response = await fetch(url, { signal: AbortSignal.any([signal, patience]) }).catch(() => undefined);
+    const patience = AbortSignal.any([signal, limit.signal, timeLimit(PROBE_MS).signal]);
+    const response = await fetch(url, { signal: patience }).catch(() => undefined);
     await response?.body?.cancel();
     return response?.ok;
   };
   try {
     if (child.pid === undefined) throw new OrchError(await ended);
     while (!hasPrinted() || (healthCheckUrl && !(await answers(healthCheckUrl)))) {
-      if (timeoutSeconds && performance.now() > deadline)
-        throw new OrchError(`It was not ready in ${timeoutSeconds} s.`);
+      if (limit.signal.aborted) throw new OrchError(`It was not ready in ${timeoutSeconds} s.`);
       const early = await Promise.race([ended, sleep(printed ? intervalMs : 20, undefined, { signal })]);
       if (early) throw new OrchError(early);
     }
   } finally {
-    for (const stop of stops) stop();
+    for (const stop of [...stops, limit.stop]) stop();
     child.stdout.resume();
   }
 }

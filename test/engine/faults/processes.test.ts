@@ -4,8 +4,10 @@ import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { identify } from '../../../engine/base/process.js';
 import { logFile } from '../../../engine/runs/log.js';
+import { transform } from '../../support/workflow.js';
 import { withWorkflows } from '../../support/workflow-cli.js';
 import { AUTO, isRunning, tempBoard, waitAt } from '../board/scheduler/support.js';
+import { awkward, collectionText } from '../mcp/support.js';
 
 const RESUMABLE = `if [ -e draft ]; then echo x > x; else echo draft > draft; echo so far; ${waitAt('agent')}; fi`;
 
@@ -61,28 +63,42 @@ test("a stranger with a dead scheduler's pid, and its agent's, holds no lease an
   stranger.kill();
 });
 
-test('a sleep counts against no time limit of an agent, a check, a step or a workflow', async () => {
+test('a sleep counts against no time limit of an agent, a check, a step, a workflow, a hook or an MCP request', async () => {
   const board = withWorkflows(
     tempBoard({ config: { checks: { slow: waitAt('check') }, landing: { check_timeout_ms: 7000 } } }),
   );
   const limits = { ...AUTO, timeout_ms: 7000, stall_timeout_ms: 7000 };
   const hold = { name: 'hold', type: 'Command', command: 'sh', arguments: ['-c', waitAt('step')], timeoutSeconds: 7 };
   const workflow = board.orch('run', board.flow('nap.json', { timeoutSeconds: 7, steps: [hold] }));
+  const hooks = [{ on: 'orchestration.after', timeoutSeconds: 7, action: { shell: 'sh', script: waitAt('hook') } }];
+  const hooked = board.orch('run', board.flow('hooked.json', { hooks, steps: [transform('a', 'x')] }), '--json');
+  const relay = `read -r a; echo "$a"; read -r a; echo "$a"; read -r a; ${waitAt('request')}; echo "$a"; exec cat`;
+  const { command, args } = awkward();
+  const server = {
+    transport: 'stdio',
+    command: 'sh',
+    args: ['-c', `{ ${relay}; } | "$0" "$1"`, command, ...args],
+    env: { OUT: board.out.root },
+  };
+  board.write('slow.yaml', collectionText(server, [{ id: 'list', type: 'list_tools', timeout_ms: 7000 }]));
+  const collection = board.orch('mcp', 'run', 'slow.yaml');
   const checked = board.task('Checked', { assignee: board.agent('Quick', 'echo x > x', AUTO).id, max_attempts: 1 });
   const slow = board.task('Slow', {
     assignee: board.agent('Slow', `${waitAt('agent')}; echo y > y`, limits).id,
     max_attempts: 1,
   });
   const serving = board.orch('serve', '--once');
-  const names = ['step', 'check', 'agent'];
+  const names = ['step', 'check', 'agent', 'hook', 'request'];
+  const all = [workflow, serving, hooked, collection];
   await Promise.all(names.map(board.arrival));
 
-  for (const child of [workflow, serving]) child.kill('SIGSTOP');
+  for (const child of all) child.kill('SIGSTOP');
   await sleep(7500);
-  for (const child of [workflow, serving]) child.kill('SIGCONT');
+  for (const child of all) child.kill('SIGCONT');
   await sleep(200);
   names.forEach(board.release);
-  expect(await Promise.all([workflow, serving])).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
+  expect(await Promise.all(all)).toMatchObject(all.map(() => ({ exitCode: 0 })));
+  expect((await hooked).all).not.toContain('past its limit');
   expect([checked, slow].map(board.get)).toMatchObject([{ status: 'done' }, { status: 'done' }]);
 });
 
