@@ -4,6 +4,7 @@ import { newId } from '../base/ids.js';
 import { listSome, plural } from '../base/text.js';
 import { now } from '../base/time.js';
 import type { Project } from '../project/project.js';
+import { workspaceId } from '../project/siblings.js';
 import { type JournalEntry, markUndone, notUndone, recordUndo } from '../runs/undo.js';
 import { discardWorkspace, dropShelved, restoreWorkspace } from '../workspace/discard.js';
 import { dropRefsAside, keptRefs, putRefsBack, type Refs, setRefsAside } from '../workspace/kept-refs.js';
@@ -56,7 +57,7 @@ export async function findSweeps(project: Project, olderThanMs: number): Promise
     const workspace = work?.branch && existsSync(work.path) && (expired || status === 'done') ? work.path : undefined;
     // A failed or cancelled task keeps its ref, to be retried from. Shared work is nowhere but in its refs.
     const spent = expired && !workspace && (gone || (status === 'done' && work?.branch));
-    const refs = (spent && kept?.get(id)) || {};
+    const refs = (spent && kept?.get(workspaceId(project, id))) || {};
     if (!workspace && Object.keys(refs).length === 0) return [];
     return { id, title, why: status === 'done' && !gone ? 'landed' : 'expired', workspace, refs };
   });
@@ -134,6 +135,6 @@ export async function purge(project: Project, { id: entryId, data: { batch, swep
   const awaited = new Set(deletions(project).map(taskIdOf));
   for (const { id } of swept) {
     const task = tasks.get(project, id);
-    if (!awaited.has(id) && !(task && isOpen(task))) await dropShelved(project, id);
+    if (!awaited.has(id) && !(task && isOpen(task))) await dropShelved(project, workspaceId(project, id));
   }
 }

@@ -6,6 +6,8 @@ import type { Database } from './database.js';
 import { OWNER_FILE } from './discover.js';
 import { dataDirOf } from './places.js';
 import type { Project } from './project.js';
+import { changeSealed } from './sealed.js';
+import { shareRepository, startAfresh } from './siblings.js';
 
 interface Place {
   root: string;
@@ -39,9 +41,12 @@ export function settleIn(project: Project): string | undefined {
     // These are kept under their file's path.
     project.db.exec("UPDATE OR REPLACE triggers SET id = doc->>'$.id'");
     project.db.run('UPDATE OR REPLACE meta SET key = replace(key, ?, ?)', `:${before.root}/`, `:${here.root}/`);
+    const sibling = !moved && shareRepository(before.root, here.root);
+    if (sibling) startAfresh(project);
     project.wake();
-    return moved
-      ? `This project has moved from ${before.root}. Its workspaces and backups came along.`
+    if (moved) return `This project has moved from ${before.root}. Its workspaces and backups came along.`;
+    return sibling
+      ? `This project is a copy of ${before.root}, in the same repository. The work so far stays there; unfinished tasks start afresh here.`
       : `This project is a copy of ${before.root}. It gets workspaces of its own, and leaves those alone.`;
   });
 }
@@ -64,8 +69,9 @@ function repoint(json: string, folders: Record<string, string>): string {
   });
 }
 
-/** The processes that a copy's records name work for the original. To the copy they have ended. */
-const disown = (json: string) => json.replace(/("pid":\d+,"started":")/g, '$1original:');
+/** The processes and Jobs that a copy's records name work for the original. To the copy they have ended. */
+const disown = (json: string) =>
+  json.replace(/("pid":\d+,"started":")/g, '$1original:').replaceAll('"in_job":true', '"in_job":false');
 
 function rewriteRecords(db: Database, change: (json: string) => string): void {
   const tables = db.all<{ name: string }>(
@@ -76,7 +82,7 @@ function rewriteRecords(db: Database, change: (json: string) => string): void {
     for (const { id } of db.all<{ id: string }>(`SELECT ${key} AS id FROM ${table} WHERE ${only}`)) {
       const { json = '' } =
         db.get<{ json: string }>(`SELECT ${column} AS json FROM ${table} WHERE ${key} = ?`, id) ?? {};
-      const changed = change(json);
+      const changed = changeSealed(json, change);
       if (changed !== json) db.run(`UPDATE ${table} SET ${column} = ? WHERE ${key} = ?`, changed, id);
     }
   };

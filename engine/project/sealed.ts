@@ -74,6 +74,15 @@ export function unseal<T>(stored: string): T {
   }
 }
 
+/** Makes a change to JSON, and to the originals sealed in it. One under another user's key stays as it is. */
+export function changeSealed(json: string, change: (json: string) => string): string {
+  return change(json).replace(/(?<="sealed":")[^"]+/g, (sealed) => {
+    const original = unsealText(SEALED_TEXT + sealed);
+    const changed = original && change(original);
+    return changed && changed !== original ? encrypt(recordKey(), changed) : sealed;
+  });
+}
+
 const SEALED_TEXT = 'orch-sealed:';
 
 /** One value, encrypted. `mask` hides the result too. Sealing it again changes nothing. */

@@ -4,6 +4,7 @@ import { describeError, OrchError } from '../../base/errors.js';
 import { mask } from '../../base/mask.js';
 import { clip } from '../../base/text.js';
 import type { Project } from '../../project/project.js';
+import { workspaceId } from '../../project/siblings.js';
 import { overrunSentence } from '../../runs/budget.js';
 import { endStrays } from '../../runs/children.js';
 import { closeItems } from '../../runs/inbox.js';
@@ -18,7 +19,7 @@ import { type Claim, putClaim } from './claims.js';
 import { converse } from './conversation.js';
 import { block, fail, freeAgent, postpone, recorded } from './endings.js';
 import { passGate } from './gate.js';
-import { control, interruptionOf, type Job, log, remember, report, saveWork } from './job.js';
+import { control, fullDisk, interruptionOf, type Job, log, remember, report, saveWork } from './job.js';
 import { prewarm } from './prewarm.js';
 
 export interface Attempt {
@@ -71,7 +72,12 @@ export async function runAttempt(job: Job, { task, agent, run, assignee }: Attem
   try {
     const unmet = await unmetRequirement(job, agent);
     if (unmet) return block(job, { kind: 'adapter', ...unmet, agentId: agent.id }, { assignee });
-    const wanted = { id: task.id, title: task.title, mode: workspaceMode(project, task, agent), previous: task.work };
+    const wanted = {
+      id: workspaceId(project, task.id),
+      title: task.title,
+      mode: workspaceMode(project, task, agent),
+      previous: task.work,
+    };
     const { workspace, conflicts } = await openWorkspace(project, wanted, control(job));
     job.work = workspace;
     remember(job, { work: workspace, workspace: workspace.path });
@@ -145,7 +151,9 @@ function onFailure(job: Job, failure: Failure, assignee: string | undefined): vo
   const { cause, reason, fix } = failure;
   if (cause === 'stall') job.project.emit('orchestrator:stall_detected', { runId, taskId }, 'warn');
   job.project.emit('agent:error', { agentId, runId, taskId, error: reason, errorKind: cause }, 'error');
-  if (needsPerson(failure) && restFallback(job, reason)) onQuota(job, `The fallback cannot work. ${reason}`);
+  const full = fullDisk(job, reason);
+  if (full) block(job, { kind: full.kind, reason: full.message, fix: full.fix }, { assignee });
+  else if (needsPerson(failure) && restFallback(job, reason)) onQuota(job, `The fallback cannot work. ${reason}`);
   else if (needsPerson(failure)) block(job, { kind: 'adapter', reason, fix, agentId }, { assignee });
   else fail(job, recorded(cause, [reason, fix].filter(Boolean).join('\n')));
 }

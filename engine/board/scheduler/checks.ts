@@ -6,7 +6,7 @@ import type { Check, CheckResult, Landing, Workspace } from '../../workspace/typ
 import { checkCommands } from '../check-files.js';
 
 import type { Task } from '../records.js';
-import { control, type Job, log, remember } from './job.js';
+import { control, fullDisk, type Job, log, remember } from './job.js';
 
 /** The checks that apply to a task, in the order of config.yml, and the names that it asks for in vain. */
 export function checksOf(settings: Settings, { review_criteria: named }: Task) {
@@ -37,6 +37,7 @@ export async function proveCommit(
   const failures: CheckResult[] = [];
   const store = () => remember(job, { checked: range.to, review_results: results });
   const onResult = (result: CheckResult) => {
+    refuseFullDisk(job, result);
     results.push(result);
     store();
     log(job, 'check', describe(result));
@@ -60,10 +61,17 @@ export async function proveCommit(
 export async function passHooks(job: Job, work: Workspace, landing: Landing, waived: string[]) {
   const hooked = await runHooks(job.project, work, landing, { ...control(job), waived });
   if (hooked.failure) {
+    refuseFullDisk(job, hooked.failure);
     remember(job, { checked: undefined, review_results: [hooked.failure] });
     log(job, 'check', describe(hooked.failure));
   }
   return hooked;
+}
+
+/** A failure for lack of space is no verdict. The work waits at the gate, and is checked again. */
+function refuseFullDisk(job: Job, { passed, output }: CheckResult): void {
+  const full = !passed && fullDisk(job, output);
+  if (full) throw full;
 }
 
 /** Whether the base fails this check too, and the agent has had its turn at mending it. */

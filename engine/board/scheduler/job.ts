@@ -1,4 +1,6 @@
+import { tmpdir } from 'node:os';
 import { describeError } from '../../base/errors.js';
+import { lackOfSpace } from '../../base/space.js';
 import type { Project } from '../../project/project.js';
 import { tracker } from '../../runs/children.js';
 import { appendLog, type LogType } from '../../runs/log.js';
@@ -63,6 +65,10 @@ export async function saveWork(job: Job, work: Workspace): Promise<Snapshot> {
   remember(job, ({ proof }) => ({ proof: { ...proof, branch: work.branch, files_changed, lines } }));
   return saved;
 }
+
+/** An error if a full disk explains the failure of an agent or a check, which then says nothing about the work. */
+export const fullDisk = ({ project }: Job, output: string) =>
+  lackOfSpace(output, [project.dataDir, project.dir, tmpdir()]);
 
 /** Reports a fault that does not change what becomes of the task. */
 export function report(job: Job, context: string, error: unknown): void {

@@ -1,4 +1,5 @@
 import { waitFor } from '../../project/feed.js';
+import { workspaceId } from '../../project/siblings.js';
 import { transferSpend } from '../../runs/ledger.js';
 import { runs } from '../../runs/runs.js';
 import { discardWorkspace } from '../../workspace/index.js';
@@ -23,7 +24,9 @@ export async function adoptWinner(job: Job): Promise<void> {
   const { id, title } = tasks.need(project, claim.taskId);
   const entrants = entrantsOf(project, race);
   const winner = tasks.need(project, results.find(({ chosen }) => chosen)?.id ?? '');
-  const work = winner.work && (await transferWork(project, winner.work, { id, title, previous: job.work }));
+  const work =
+    winner.work &&
+    (await transferWork(project, winner.work, { id: workspaceId(project, id), title, previous: job.work }));
   const refs = new Map<string, string>();
   for (const entrant of entrants) {
     if (entrant.work) refs.set(entrant.id, (await discardWorkspace(project, entrant.work)).ref);

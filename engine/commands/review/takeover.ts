@@ -22,7 +22,7 @@ const AFTERWARDS = [
 async function withFolder(ctx: Context, { id, title }: Task, previous: Workspace): Promise<Workspace> {
   if (existsSync(previous.cwd)) return previous;
   const { openWorkspace } = await import('../../workspace/index.js');
-  const { workspace } = await openWorkspace(ctx.project(), { id, title, mode: previous.mode, previous });
+  const { workspace } = await openWorkspace(ctx.project(), { id: previous.id, title, mode: previous.mode, previous });
   tasks.patch(ctx.project(), id, { work: workspace, workspace: workspace.path });
   return workspace;
 }

@@ -49,6 +49,22 @@ withMounts('a disk that fills during a run gives one message, and the work lands
   expect((await sh('cat draft x')).stdout).toBe('draft\nx');
 });
 
+// The filler goes again, as the half-written files of a compiler or an installer do.
+const NEEDS_ROOM =
+  'if [ ! -e "$DISK/roomy" ]; then cat /dev/zero > "$DISK/filler" || { rm "$DISK/filler"; exit 1; }; fi';
+
+withMounts('an agent or a check that runs out of space costs no attempt', async () => {
+  const sh = await smallDisk(`${NEEDS_ROOM}; rm "$DISK/roomy"; echo x > x`);
+  await sh(`orch config set checks.big '[ -e x ] || exit 0; ${NEEDS_ROOM}'`);
+  const carryOn = async (first) =>
+    JSON.parse((await sh(`${first}; orch run --all > /dev/null || true; orch inbox --json`)).stdout);
+  expect(await carryOn('true')).toMatchObject([{ kind: 'blocked', title: expect.stringContaining('disk is full') }]);
+  expect(await carryOn('touch ../roomy')).toMatchObject([
+    { kind: 'review', detail: expect.stringContaining('disk is full') },
+  ]);
+  expect((await sh('touch ../roomy; orch run --all > /dev/null; cat x')).stdout).toBe('x');
+});
+
 withMounts('a read-only project or data folder is named, and costs no attempt', async () => {
   const sh = await smallDisk('echo x > x');
   const readOnly = (folder) =>

@@ -4,8 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { tasks } from '../../../engine/board/records.js';
 import { listBackups } from '../../../engine/project/backups.js';
 import { Project } from '../../../engine/project/project.js';
+import { runs } from '../../../engine/runs/runs.js';
 import { openWorkspace } from '../../../engine/workspace/index.js';
-import { tempFolder } from '../../support/project.js';
+import { tempFolder, tempProject, tempRepository } from '../../support/project.js';
+import { after, approval, sh } from '../../support/workflow.js';
+import { withWorkflows } from '../../support/workflow-cli.js';
 import { AUTO, isRunning, tempBoard, waitAt } from '../board/scheduler/support.js';
 
 /** A board whose one task has work that waits for approval. */
@@ -71,6 +74,47 @@ test("a copy made during a run finishes its own task, and leaves the original's 
   expect(board.read('x')).toBe('original\n');
   serving.kill();
   await serving;
+});
+
+test('a run that holds a secret carries on with the paths of the moved project', async () => {
+  const repo = withWorkflows(tempProject());
+  const script = 'echo "$TOKEN" > "$FILE"';
+  const save = sh('save', script, {
+    ...after('ask'),
+    environment: { TOKEN: '{{param.token}}', FILE: '{{param.file}}' },
+  });
+  const flow = repo.flow('flow.json', { inputs: { token: {}, file: {} }, steps: [approval('ask', 'Go?'), save] });
+  await repo.call('run', flow, '--param', 'token=correct-horse-battery', '--param', `file=${repo.path('out')}`);
+  const [{ id, runId }] = (await repo.call('inbox')).data;
+  repo.project.close();
+  const moved = tempFolder('new place');
+  renameSync(repo.root, moved.root);
+  await moved.orch('inbox', 'answer', id, 'yes');
+  const project = new Project(moved.root);
+  await expect.poll(() => runs.get(project, runId).finished_at).toBeDefined();
+  expect(runs.get(project, runId).error).toBeUndefined();
+  expect(moved.read('out')).toBe('correct-horse-battery\n');
+});
+
+test("a copy within the repository does its tasks afresh, and leaves the original's work alone", async () => {
+  const repo = tempRepository({ files: { 'one/.orchestry/config.yml': '{}\n', 'two/README.md': '' } });
+  const inside = (name) => withWorkflows({ root: repo.path(name), project: new Project(repo.path(name)) });
+  const one = inside('one');
+  const agent = ['--adapter', 'shell', '--approval-policy', 'manual', '--command', 'basename "$PWD" > x'];
+  await one.call('agent', 'add', 'Dev', ...agent);
+  const { id } = (await one.call('task', 'add', 'Work')).data;
+  await repo.start(['run', id], { cwd: one.root });
+  const { work } = tasks.get(one.project, id);
+  cpSync(repo.path('one/.orchestry'), repo.path('two/.orchestry'), { recursive: true });
+
+  const two = inside('two');
+  expect.soft([tasks.get(two.project, id).status, (await two.call('inbox')).data]).toEqual(['todo', []]);
+  await repo.start(['run', id], { cwd: two.root });
+  await two.call('task', 'approve', id);
+  expect([repo.exists('two/x'), repo.exists('one/x')]).toEqual([true, false]);
+  expect(repo.git('-C', work.path, 'show', `${work.branch}:one/x`)).toBe('one');
+  await one.call('task', 'approve', id);
+  expect([repo.read('one/x'), repo.read('two/x')]).toEqual(['one\n', 'two\n']);
 });
 
 test('work that is nowhere any more is not called done, and can be done again', async () => {
