@@ -84,3 +84,6 @@ export function onRows<R extends Row>(action: CommandAction<R>): Action {
 const KEY_NAMES: Record<string, string> = { up: '↑', down: '↓', left: '←', right: '→' };
 
 export const keyName = (key: string): string => KEY_NAMES[key] ?? key;
+
+/** In ASCII an arrow goes by its name, since `v` and `^` would read as other keys. */
+export const shownKey = (key: string, { look }: State): string => (look.ascii ? key : keyName(key));

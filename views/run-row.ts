@@ -39,12 +39,12 @@ function took(standing: Standing | undefined, now: number): string {
 export const dollars = (cost: number): string => `$${cost.toFixed(cost < 0.001 ? 4 : cost < 0.1 ? 3 : 2)}`;
 
 /** Time, then money, or tokens where the price is unknown. */
-export function costColumns(standing: Standing | undefined, now: number): Column[] {
+export function costColumns(standing: Standing | undefined, now: number, moneyFrom = 50): Column[] {
   const { cost_usd, tokens } = standing ?? {};
   const spent = cost_usd ? dollars(cost_usd) : tokens ? `${compact(tokens)} tok` : '';
   return [
     { content: [say(took(standing, now))], width: 7, align: 'right' },
-    { content: [muted(spent)], width: 8, from: 50, align: 'right' },
+    { content: [muted(spent)], width: 8, from: moneyFrom, align: 'right' },
   ];
 }
 
@@ -65,7 +65,7 @@ export const stepColumns = (
 ];
 
 export const draftColumns = ({ rails, title, step }: DraftRow): Column[] => [
-  { content: [say(rails, 'accent'), say(title), muted(`  ${step.description}`)] },
+  { content: [say(rails, 'accent'), say(title)], note: step.description },
   { content: [say(step.agent), muted(step.mcps.length > 0 ? ` +${step.mcps.length}` : '')], width: 16, grows: true },
   {
     content: [muted(step.estimate_usd === undefined ? '' : `~${dollars(step.estimate_usd)}`)],

@@ -96,6 +96,8 @@ export const paragraphs = (text: string, tone?: Tone): Line[] => text.split('\n'
 
 export interface Column {
   content: Line;
+  /** Follows the content of the column that has no width, lined up with those of the other rows. */
+  note?: string;
   /** Without one, the column takes what the others leave. */
   width?: number;
   /** The column is left out of a row narrower than this. */
@@ -105,6 +107,8 @@ export interface Column {
   align?: 'right';
 }
 
+const NARROWEST_NOTE = 8;
+
 /** One line for each row. All rows have the same columns, or none. One that is blank in every row takes no room. */
 export function grid(rows: Column[][], width: number): Line[] {
   const inUse = ({ width }: Column, index: number) =>
@@ -113,16 +117,23 @@ export function grid(rows: Column[][], width: number): Line[] {
   const model = shown.find((row) => row.length > 0) ?? [];
   const needs = (index: number) => Math.max(...shown.map((row) => lineWidth(cut(row[index]?.content ?? [], width))));
   let spare = model.reduce((left, column) => left - (column.width ?? 0) - 1, width + 1);
-  const kept = needs(model.findIndex((column) => column.width === undefined));
+  const main = model.findIndex((column) => column.width === undefined);
+  const named = needs(main);
+  const longestNote = Math.max(0, ...shown.map((row) => row[main]?.note?.length ?? 0));
+  const kept = named + (longestNote && longestNote + 2);
   const widths = model.map(({ width, grows }, index) => {
     const extra = width && grows ? Math.max(0, Math.min(needs(index) - width, spare - kept)) : 0;
     spare -= extra;
     return width && width + extra;
   });
+  const noted = (content: Line, note?: string): Line => {
+    const start = Math.max(lineWidth(content), Math.min(named, Math.floor(spare / 2))) + 2;
+    return note && spare - start >= NARROWEST_NOTE ? [...fit(content, start), muted(note)] : content;
+  };
   return shown.map((row) =>
-    row.flatMap(({ content, align }, index) => [
+    row.flatMap(({ content, note, align }, index) => [
       blank(index > 0 ? 1 : 0),
-      ...fit(content, widths[index] ?? spare, align),
+      ...fit(noted(content, note), widths[index] ?? spare, align),
     ]),
   );
 }

@@ -1,3 +1,4 @@
+import { inAscii } from '../engine/commands/ascii.js';
 import type { Tone } from '../engine/commands/blocks.js';
 import type { Line } from '../engine/commands/screen/types.js';
 import type { State } from '../store/state.js';
@@ -11,60 +12,6 @@ export interface Theme {
 /** Only the terminal's own colours, which its user has made readable on their background. */
 const ACCENTS = { ocean: 36, amber: 33, forest: 32, violet: 35 };
 
-/** Each stand-in is one column wide, like its glyph, so that layouts hold. */
-const ASCII: Record<string, string> = Object.fromEntries(
-  [
-    ...[
-      '✓+',
-      '✗x',
-      '▲!',
-      '●*',
-      '○o',
-      '◌o',
-      '◷~',
-      '▸>',
-      '•*',
-      '★*',
-      '·-',
-      '…~',
-      '→>',
-      '←<',
-      '↑^',
-      '↓v',
-      '↵$',
-      '█#',
-      '░.',
-    ],
-    ...[
-      '─-',
-      '—-',
-      '│|',
-      '╭+',
-      '╮+',
-      '╰+',
-      '╯+',
-      '└`',
-      '›>',
-      '├+',
-      '┤+',
-      '┼+',
-      '┴+',
-      "’'",
-      '⠋|',
-      '⠙/',
-      '⠹-',
-      '⠸\\',
-      '⠼|',
-      '⠴/',
-      '⠦-',
-      '⠧\\',
-      '⠇|',
-      '⠏/',
-    ],
-  ].map((pair) => [...pair]),
-);
-const GLYPHS = new RegExp(`[${Object.keys(ASCII).join('')}]`, 'g');
-
 export function themeOf({ look, screen }: Pick<State, 'look' | 'screen'>): Theme {
   const colour = (code: number) => (look.color ? ([code, 39] as const) : undefined);
   const accent = colour(ACCENTS[screen?.summary.preferences.palette ?? 'ocean']);
@@ -74,8 +21,7 @@ export function themeOf({ look, screen }: Pick<State, 'look' | 'screen'>): Theme
   };
 }
 
-export const withGlyphs = (text: string, { ascii }: Theme): string =>
-  ascii ? text.replace(GLYPHS, (glyph) => ASCII[glyph] ?? glyph) : text;
+export const withGlyphs = (text: string, { ascii }: Theme): string => (ascii ? inAscii(text) : text);
 
 export const paint = (line: Line, theme: Theme): string =>
   line

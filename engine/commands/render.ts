@@ -1,5 +1,6 @@
 import { mask } from '../base/mask.js';
 import { oneLine, printable } from '../base/text.js';
+import { inAscii } from './ascii.js';
 import type { Block, Cell, Span } from './blocks.js';
 import { cutToWidth, widthOf } from './width.js';
 
@@ -15,23 +16,7 @@ const NARROWEST_COLUMN = 12;
 /** One long cell does not push every other row's later columns this far out. */
 const WIDEST_PADDING = 100;
 
-const ASCII: Record<string, string> = {
-  '✓': '+',
-  '✗': 'x',
-  '▲': '!',
-  '●': '*',
-  '○': 'o',
-  '◌': 'o',
-  '·': '-',
-  '…': '...',
-  '→': '->',
-  '█': '#',
-  '░': '.',
-  '─': '-',
-  '—': '-',
-  '’': "'",
-};
-const GLYPHS = new RegExp(`[${Object.keys(ASCII).join('')}]`, 'g');
+const WIDER_ASCII = { '…': '...', '→': '->', '±': '+/-' };
 
 /** Lines of styled text, safe for any terminal: secrets are masked and control sequences removed. */
 export function renderBlocks(blocks: Block[], layout: Layout = {}): Span[][] {
@@ -65,7 +50,7 @@ function spansOf(cell: Cell, { ascii }: Layout, clean: (text: string) => string)
   const spans = typeof cell === 'object' ? [cell].flat() : [{ text: String(cell) }];
   return spans.map(({ text, tone }) => {
     const safe = mask(clean(text));
-    return { text: ascii ? safe.replace(GLYPHS, (glyph) => ASCII[glyph] ?? glyph) : safe, tone };
+    return { text: ascii ? inAscii(safe, WIDER_ASCII) : safe, tone };
   });
 }
 

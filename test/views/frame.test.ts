@@ -172,6 +172,35 @@ test('without colour and in ASCII every state is still told apart', async () => 
   expect(screen()).toMatch(/> ! review[\s\S]+x failed[\s\S]+\+ done/);
 });
 
+test('without colour a choice of several shows its pointer, and names what is ticked', async () => {
+  const folder = tempProject();
+  for (const name of ['Ada', 'Bo', 'Cy']) agent(folder.project, name);
+  const { press } = await dashboard(folder, { color: false, ascii: true });
+  const form = await press('A', 't', ...'Core', 'tab', 'tab', 'down', 'space', 'down', 'space', 'up');
+  expect(form).toMatch(/Members +Bo, Cy .+\n\| +o Ada.+\n\| +> \+ Bo.+\n\| +\+ Cy[\s\S]+up\/down choose/);
+  expect(await press('enter')).toMatch(/Created Core .+Ada.+Bo.+Cy/);
+});
+
+test('a form says when its text is cut, and what a choice is for', async () => {
+  const folder = busyProject();
+  const inputs = { region: { description: 'Whose orders', enum: ['emea', 'apac'] } };
+  const steps = [{ name: 'a', type: 'Transform', template: 'x' }];
+  folder.write('orchestrations/count.json', JSON.stringify({ name: 'count', description: 'x', inputs, steps }));
+  const { press } = await dashboard(folder, { columns: 60, rows: 16 });
+  expect(await press('I', 'r')).toMatch(/A long.*… *│\n│ +│\n│ ▸ Answer/);
+  expect(await press('esc', 'W', '\\', ...'count', 'enter', 'r')).toContain('(Whose orders)');
+});
+
+test('a short footer offers undo just after a delete, and the keys of the row later', async () => {
+  const folder = tempProject();
+  for (const name of ['Ada', 'Bo']) agent(folder.project, name);
+  const { session, press, footer } = await dashboard(folder, { columns: 60, rows: 16 });
+  await press('A', 'd');
+  expect(footer()).toContain('z undo');
+  session.set({ notice: undefined });
+  expect(footer()).not.toContain('z undo');
+});
+
 test('the footer offers only what works, and the rest says why not', async () => {
   const { press, footer } = await dashboard(busyProject());
   expect(footer()).toContain('c cancel');

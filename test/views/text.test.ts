@@ -1,5 +1,8 @@
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { inAscii } from '../../engine/commands/ascii.js';
 import { plainText } from '../../store/commands.js';
 import { fit, flat, grid, lineWidth, say, wrap } from '../../views/text.js';
 
@@ -39,4 +42,22 @@ test('a column that is blank in every row leaves its room to the title', () => {
   const shown = (rows) => grid(rows, 12).map((spans) => spans.map(({ text }) => text).join(''));
   expect(shown([row(''), row('')])).toEqual(['A long title', 'A long title']);
   expect(shown([row(''), row('core')])).toEqual(['A lon…      ', 'A lon… core ']);
+});
+
+test('notes line up, and one with no room is left out', () => {
+  const rows = ['a', 'longer'].map((name) => [{ content: [say(name)], note: 'what it is for' }]);
+  const drawn = (width) => grid(rows, width).map((line) => plainText([line]).trimEnd());
+  expect(drawn(30)).toEqual(['a       what it is for', 'longer  what it is for']);
+  expect(drawn(14)).toEqual(['a', 'longer']);
+});
+
+test('every glyph in the source has a stand-in in ASCII', () => {
+  const root = join(import.meta.dirname, '../..');
+  // The splitter reads curly quotes and draws none.
+  const files = globSync('{views,store,engine/commands,engine/mcp}/**/*.{ts,tsx}', {
+    cwd: root,
+    exclude: ['**/split.ts'],
+  });
+  expect(files.length).toBeGreaterThan(100);
+  expect(files.filter((file) => /\P{ASCII}/u.test(inAscii(readFileSync(join(root, file), 'utf8'))))).toEqual([]);
 });

@@ -2,7 +2,7 @@ import type { Line } from '../../engine/commands/screen/types.js';
 import { editingKeys } from '../../store/line-editor.js';
 import type { Session } from '../../store/session.js';
 import type { State } from '../../store/state.js';
-import { type Action, type Group, keyName } from '../action.js';
+import { type Action, type Group, shownKey } from '../action.js';
 import { fit, muted, say } from '../text.js';
 import { slashBar } from './bar.js';
 import { anywhereActions, detailGroup, listGroup, placesGroup, tabGroups, welcomeGroup } from './browse.js';
@@ -95,13 +95,18 @@ export const reference = (ordered = groups): Reference[] => [
 
 function helpLines(state: State): Line[] {
   const here = ({ active }: Group) => Number(active({ ...state, dialog: undefined }));
+  const names = (keys: string[]) =>
+    keys
+      .slice(0, 2)
+      .map((key) => shownKey(key, state))
+      .join(' ');
   return [
     [muted('Capitals and digits go places, and lower case acts. /--help lists the commands.')],
     ...reference(groups.toSorted((a, b) => here(b) - here(a))).flatMap(({ title, entries }): Line[] => [
       [],
       [say(title, 'strong')],
       ...entries.map(({ keys, help, slash }) => [
-        ...fit([say(keys.slice(0, 2).map(keyName).join(' ') || `/${slash?.[0]}`, 'accent')], 14),
+        ...fit([say(names(keys) || `/${slash?.[0]}`, 'accent')], 15),
         say(help),
       ]),
     ]),

@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { clip } from '../../engine/base/text.js';
 import type { Line, Row } from '../../engine/commands/screen/types.js';
 import { placeOf, type State, trailOf } from '../../store/state.js';
 import { detailLines, detailOf } from '../detail.js';
@@ -24,9 +25,9 @@ const WELCOME: Line[] = [
 ];
 
 /** The way down to an inner list, each part cut so that the list's own title stays in view. */
-function crumbs(state: State, width: number): Line {
+function crumbs(state: State, width: number, own: Line): Line {
   const trail = trailOf(state);
-  const room = Math.max(8, Math.floor((width - 20) / trail.length) - 3);
+  const room = Math.max(12, Math.floor((width - 1 - lineWidth(own)) / trail.length) - 3);
   return trail.flatMap(({ title }) => [...cut([say(title)], room), muted(' › ')]);
 }
 
@@ -55,10 +56,11 @@ function List({ state, size }: { state: State; size: Size }): ReactNode {
     search && `matching "${search}"`,
     state.marked.length > 0 && `${state.marked.length} marked`,
   ];
+  const title = [say(tab.title, 'strong'), say(` ${notes.filter(Boolean).join(' · ')}`)];
   return (
     <Panel
       size={size}
-      title={[...crumbs(state, width), say(tab.title, 'strong'), say(` ${notes.filter(Boolean).join(' · ')}`)]}
+      title={[...crumbs(state, width, title), ...title]}
       position={length > height && cursor ? `${cursor.index + 1} of ${length}` : undefined}
       focused={state.focus === 'list' || rows.length === 0}
       lines={rows.length > 0 ? rows.map(rowLine) : wrapAll([[screen ? say(empty) : muted('…')]], width)}
@@ -82,7 +84,7 @@ function Detail({ state, size }: { state: State; size: Size }): ReactNode {
   const earlier = top === 0 && state.screen?.detail?.log?.more ? 'older output is in /logs · ' : '';
   const paused = state.scroll > 0 ? `${earlier}end follows` : undefined;
   // With the list out of sight, only the border can say what this is about.
-  const subject = layoutOf(state).list ? undefined : row.title.slice(0, Math.floor(size.width / 3));
+  const subject = layoutOf(state).list ? undefined : clip(row.title, Math.floor(size.width / 3));
   return (
     <Panel
       size={size}

@@ -4,7 +4,7 @@ import { plural } from '../../engine/base/text.js';
 import type { Line } from '../../engine/commands/screen/types.js';
 import { textOf } from '../../store/line-editor.js';
 import type { Bar, State } from '../../store/state.js';
-import { keyName } from '../action.js';
+import { shownKey } from '../action.js';
 import { activeActions } from '../actions/index.js';
 import { fit, lineWidth, muted, paragraphs, say, wrapAll } from '../text.js';
 import { Input } from './input.js';
@@ -15,17 +15,18 @@ const NOTICE_ROWS = 5;
 /** When the footer is short of room these stay longest, as they lead to everything else. */
 const KEPT_LONGEST = ['?', '/', 'esc'];
 /** And these go first, from the end. A key with two meanings is listed by its word. */
-const DROPPED_FIRST = ['enter', 'm', 'race', 'e', 'w', 'h', 'o', '@', 'd', 'q'];
+const DROPPED_FIRST = ['enter', 'm', 'race', 'e', 'z', 'w', 'h', 'team', 'o', '@', 'd', 'q'];
 
 /** The keys that work here and now, as many as fit. */
 function hints(state: State): Line {
   const all = activeActions(state).flatMap(({ keys: [key = ''], label, whyNot }) => {
     const word = whyNot?.(state) ? undefined : typeof label === 'function' ? label(state) : label;
-    const name = key === 'down' ? '↑↓' : keyName(key);
+    const name = key === 'down' ? (state.look.ascii ? 'up/down' : '↑↓') : shownKey(key, state);
     return word ? [{ key, word, line: [say(` ${name}`, 'accent'), say(` ${word}`), say(' ')] }] : [];
   });
+  const justDone = state.notice?.lines[0]?.[0]?.tone === 'good';
   const need = ({ key, word }: { key: string; word: string }) =>
-    KEPT_LONGEST.includes(key) || (key === 'enter' && state.dialog)
+    KEPT_LONGEST.includes(key) || (key === 'enter' && state.dialog) || (key === 'z' && justDone)
       ? -2
       : DROPPED_FIRST.findIndex((name) => name === key || name === word);
   let room = state.columns + 1;

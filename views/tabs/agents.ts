@@ -75,6 +75,7 @@ export const agentsTab = tab<AgentRow>({
     }),
     {
       keys: ['t'],
+      label: 'team',
       help: 'Make a team',
       slash: ['team create'],
       whyNot: ({ screen }) => (screen?.summary.agents ? undefined : 'A team needs an agent to lead it.'),

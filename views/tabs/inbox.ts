@@ -29,6 +29,7 @@ export function reply(session: Session, item: InboxRow): void {
   openWizard(session, {
     title: item.title,
     intro: item.detail,
+    verb: 'send',
     fields: [
       {
         name: 'choice',

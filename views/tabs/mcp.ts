@@ -26,7 +26,7 @@ export const mcpTab = tab<ServerRow>({
   empty: () => 'No tests of MCP servers yet. Press n to connect to a server, call a tool, and save the call as a test.',
   columns: ({ id, title, server, problem, run }, { now }) => [
     problem ? stateColumn('✗ broken', 'bad') : server ? stateColumn('○ server', 'muted') : statusColumn(run, now),
-    { content: [say(title), muted(id === title ? '' : `  ${server ? id.split(' ')[0] : id}`)] },
+    { content: [say(title)], note: id === title ? '' : server ? id.split(' ')[0] : id },
     { content: [muted(run?.status === 'running' ? (run.progress ?? '') : '')], width: 7, from: 66, align: 'right' },
     ...costColumns(run, now).slice(0, 1),
   ],
@@ -119,7 +119,10 @@ export const toolsList = list<ToolRow>({
   columns(row, state) {
     const call = callOf(state, row);
     const mark = call?.saved ? say('★', 'good') : call?.result.isError ? say('✗', 'bad') : say(call ? '✓' : '', 'good');
-    return [{ content: [mark], width: 1 }, { content: [say(row.title), muted(`  ${row.item.description}`)] }];
+    return [
+      { content: [mark], width: 1 },
+      { content: [say(row.title)], note: row.item.description },
+    ];
   },
   panes: [
     {

@@ -182,7 +182,7 @@ export const sessionsList = list<SessionRow>({
   list: '/session list',
   empty: () => 'No sessions yet. One begins with the first plan that is answered.',
   columns: ({ id, item }) => [
-    { content: [say(id), muted(`  ${item.last_user_goal ?? ''}`)] },
+    { content: [say(id)], note: item.last_user_goal ?? '' },
     { content: [muted(`${item.turns} asked`)], width: 9, align: 'right' },
     { content: [muted(item.updated_at && day(item.updated_at))], width: 12, from: 66 },
   ],
@@ -217,7 +217,7 @@ export const catalogList = list<ListedRow<CatalogItem>>({
   empty: () => 'The catalog is empty. Press esc to go back.',
   columns: ({ id, item: { sort, about, hidden } }) => [
     { content: [hidden ? muted(`· ${sort}`) : say(`✓ ${sort}`, 'good')], width: 7 },
-    { content: [say(id), muted(`  ${hidden ? `hidden: ${hidden}` : about}`)] },
+    { content: [say(id)], note: hidden ? `hidden: ${hidden}` : about },
   ],
   panes: [
     { title: 'Info', command: ({ id }) => ['catalog', 'show', id], live: unchanging },
@@ -240,7 +240,7 @@ export const knowledgeList = list<ListedRow<KbHit>>({
   empty: () => 'Nothing is known yet. The answer of each plan is kept here.',
   caption: () => '\\ searches',
   columns: ({ title, item }) => [
-    { content: [say(title), muted(`  ${item.snippet}`)] },
+    { content: [say(title)], note: item.snippet },
     { content: [muted(day(item.ts))], width: 12, from: 66 },
   ],
   panes: [{ title: 'Answer', reads: 'entry' }],

@@ -36,7 +36,9 @@ export const tasksTab = tab<TaskRow>({
     if (race === 'open' || (race === 'over' && status === 'done')) return 'Race';
     return !runId ? 'Info' : status === 'review' && lines ? 'Diff' : 'Output';
   },
-  banner: ({ note, where }) => (note ? paragraphs(`▲ ${note}`, 'warn').slice(0, 3) : placeLine(where)),
+  // The rest of a race's note is its ranking, which has a pane.
+  banner: ({ note, where, race }) =>
+    note ? paragraphs(`▲ ${note}`, 'warn').slice(0, race === 'open' ? 1 : 3) : placeLine(where),
   actions: [
     { keys: ['n'], label: 'new', help: 'Add a task', slash: ['task add'], run: newTask },
     onRows<TaskRow>({

@@ -34,9 +34,9 @@ export const workflowsTab = tab<WorkflowRow>({
   empty: () => 'No workflows yet. Press n to make one from a template, or type /register and a file.',
   columns: (row, { now }) => [
     row.problem ? stateColumn('✗ broken', 'bad') : statusColumn(row.run, now, row.ask),
-    { content: [say(row.title), muted(`  ${row.description}`)] },
+    { content: [say(row.title)], note: row.description },
     { content: triggerNote(row, now), width: 10 },
-    ...costColumns(row.run, now),
+    ...costColumns(row.run, now, 66),
   ],
   opens: ({ title, runId }) => (runId ? { list: 'Runs', of: title, title } : undefined),
   panes: [

@@ -103,6 +103,7 @@ export async function hireAgent(session: Session): Promise<void> {
   const options = templates.map(({ key, name, summary }) => ({ value: key, label: name, note: summary }));
   openWizard(session, {
     title: 'Agent shop',
+    verb: 'hire',
     fields: [
       { name: 'template', label: 'Agent', options },
       { name: 'name', label: 'Name', hint: "The template's own" },
@@ -122,6 +123,7 @@ export async function deployOrg(session: Session): Promise<void> {
   const staffed = (session.get().screen?.summary.agents ?? 0) > 0;
   openWizard(session, {
     title: 'Deploy a team',
+    verb: 'deploy',
     fields: [
       { name: 'template', label: 'Team', options, initial: 'startup-mvp' },
       { name: 'goal', label: 'Goal', hint: 'What to deliver. With a goal, the team starts at once' },
@@ -140,13 +142,12 @@ const selectedAgent = (session: Session): string | undefined => {
 
 export async function newTeam(session: Session): Promise<void> {
   const options = await agentOptions(session);
-  const example = options.map(({ label }) => label).join(', ');
   openWizard(session, {
     title: 'New team',
     fields: [
       { name: 'name', label: 'Name', required: true },
       { name: 'lead', label: 'Lead', options, initial: selectedAgent(session) },
-      { name: 'members', label: 'Members', hint: `Names with commas between: ${example}` },
+      { name: 'members', label: 'Members', options, several: true },
     ],
     commands: ({ name = '', ...rest }) => [['team', 'create', ...flags(rest), '--', name]],
   });
@@ -157,6 +158,7 @@ export async function writeMessage(session: Session): Promise<void> {
   openWizard(session, {
     title: 'Message',
     intro: "It goes into the agent's next prompt.",
+    verb: 'send',
     fields: [
       { name: 'to', label: 'To', options, initial: selectedAgent(session) },
       { name: 'body', label: 'Message', required: true },

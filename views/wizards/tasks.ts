@@ -61,6 +61,7 @@ export function rejectTask(session: Session, { id, title }: { id: string; title:
   openWizard(session, {
     title: `Reject: ${title}`,
     intro: 'The work stays. The agent is told your reason at its next attempt.',
+    verb: 'reject',
     fields: [{ name: 'reason', label: 'Reason', hint: 'What to do differently' }],
     commands: (answers) => [['task', 'reject', id, ...flags(answers)]],
   });

@@ -25,7 +25,7 @@ function inputField(name: string, { type, description, required, enum: values, d
   return {
     name,
     label: name,
-    hint: description || type,
+    hint: description || (choices ? undefined : type),
     required,
     initial: required ? undefined : initial,
     options: choices && choiceOptions(choices, required || !!initial),
@@ -52,12 +52,13 @@ export async function runWorkflow(
     ...Object.entries(answers).flatMap(([name, value]) => (value ? `--param=${name}=${value}` : [])),
   ];
   if (fields.length === 0) return void (await (dry ? send(session, [argv({})], inFull) : follow(session, argv({}))));
+  const heading = `${WAYS[way].heading} ${title}`;
   openWizard<Started>(session, {
-    title: `${WAYS[way].heading} ${title}`,
-    verb: 'run',
+    title: heading,
+    verb: dry ? 'show' : way,
     fields,
     commands: (answers) => [argv(answers)],
     done: (run, lines) =>
-      dry ? session.set({ dialog: { kind: 'viewer', title, lines, top: 0 } }) : showSteps(session, run),
+      dry ? session.set({ dialog: { kind: 'viewer', title: heading, lines, top: 0 } }) : showSteps(session, run),
   });
 }

@@ -29,10 +29,15 @@ const choices = (labels: Record<string, string>) => Object.entries(labels).map((
 export async function create(input: NewInput, ctx: Context): Promise<Outcome> {
   const file = resolve(ctx.cwd, input.file);
   if (!input.from && !(ctx.interactive && ctx.surface === 'cli')) {
-    throw new OrchError('The wizard needs a terminal to ask in.', {
-      kind: 'usage',
-      fix: `Name the server: \`orch mcp new ${input.file} --from "<command or URL>"\`.`,
-    });
+    throw new OrchError(
+      ctx.surface === 'tui'
+        ? 'In the dashboard, press M and then n to connect to a server.'
+        : 'The wizard needs a terminal to ask in.',
+      {
+        kind: 'usage',
+        fix: `Name the server: \`orch mcp new ${input.file} --from "<command or URL>"\`.`,
+      },
+    );
   }
   const declined = { data: { file, saved: false }, blocks: () => [line('Nothing was saved.')], exitCode: 0 };
   if (existsSync(file) && !(await ctx.confirm(`${input.file} exists. Replace it?`))) return declined;

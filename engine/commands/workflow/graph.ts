@@ -29,13 +29,11 @@ export const commands = [
         graph: { name: workflow.name, steps, mermaid: drawMermaid(steps) },
       };
     },
-    show({ format, graph }, ctx) {
+    show({ format, graph }) {
       if (format !== 'text') return [line(format === 'json' ? toJson(graph, 2) : graph.mermaid)];
-      const plain = (rails: string) =>
-        ctx.display.ascii ? rails.replace(/[╰┴╯├┼┤]/g, '+').replaceAll('│', '|') : rails;
       const rows = drawRows(graph.steps).map(({ rails, step: { name, type, dependsOn, loop } }) => {
         const notes = [dependsOn.length > 0 && `after ${listSome(dependsOn)}`, loop && `loops to ${loop.target}`];
-        return [[span(plain(rails), 'accent'), span(name)], type, span(notes.filter(Boolean).join('; '), 'muted')];
+        return [[span(rails, 'accent'), span(name)], type, span(notes.filter(Boolean).join('; '), 'muted')];
       });
       return [table(['', '', ''], rows)];
     },
