@@ -30,6 +30,7 @@ function choose(session: Session, question: string, options: Choice[]): Promise<
     const form = openForm({
       title: 'Choose',
       intro: question,
+      verb: 'go',
       fields: [{ name: 'choice', label: 'Choice', options }],
       submit: async ({ choice = '' }) => void resolve(choice),
       cancel: () => reject(new Error('Nothing was chosen.')),

@@ -1,6 +1,8 @@
+import type { Line } from '../engine/commands/screen/types.js';
 import type { State } from '../store/state.js';
 import { roomOf } from './room.js';
 import { listOf } from './tabs/index.js';
+import { paragraphs, wrapAll } from './text.js';
 
 export interface Size {
   width: number;
@@ -25,6 +27,16 @@ export const inside = ({ width, height }: Size): Size => ({
   width: Math.max(1, width - 4),
   height: Math.max(1, height - 2),
 });
+
+export const questionLines = (question: string, columns: number): Line[] =>
+  wrapAll(paragraphs(`${question} (y/n)`, 'warn'), columns - 2);
+
+/** The size of a page of text. It ends above a question of several lines, so that all of it can be read first. */
+export function pageOf(state: State): Size {
+  const { body } = roomOf(state);
+  const asked = state.dialog?.kind === 'confirm' ? questionLines(state.dialog.question, state.columns).length : 0;
+  return { ...body, height: Math.max(SMALLEST_PANEL.height, body.height - (asked > 1 ? asked : 0)) };
+}
 
 export function layoutOf(state: State): Layout {
   const { body, beside, roomForBoth } = roomOf(state);

@@ -16,6 +16,7 @@ import { addSpend, finishRun, NO_TOKENS, startRun } from '../../engine/runs/runs
 import { createRun } from '../../engine/workflow/run/lifecycle.js';
 import { table } from '../../src/table.js';
 import { localTransport } from '../../src/tui/transport.js';
+import { confirm } from '../../store/commands.js';
 import { createSession } from '../../store/session.js';
 import { firstState } from '../../store/state.js';
 import { FIRST_MEMORY } from '../../store/transport.js';
@@ -189,6 +190,14 @@ test('a form says when its text is cut, and what a choice is for', async () => {
   const { press } = await dashboard(folder, { columns: 60, rows: 16 });
   expect(await press('I', 'r')).toMatch(/A long.*… *│\n│ +│\n│ ▸ Answer/);
   expect(await press('esc', 'W', '\\', ...'count', 'enter', 'r')).toContain('(Whose orders)');
+});
+
+test('what comes before a long question can be read to its end', async () => {
+  const { session, screen, press } = await dashboard(tempProject(), { columns: 60, rows: 16 });
+  const lines = Array.from({ length: 30 }, (_, n) => [say(`line ${n + 1}.`)]);
+  void confirm(session, 'A long question. '.repeat(8), lines);
+  expect(screen()).toMatch(/1-\d of 30/);
+  expect(await press('end')).toMatch(/line 30\.[\s\S]+\(y\/n\)/);
 });
 
 test('a short footer offers undo just after a delete, and the keys of the row later', async () => {

@@ -14,7 +14,7 @@ import { applyKey, editOf, textOf } from '../../store/line-editor.js';
 import type { Session } from '../../store/session.js';
 import { dialogOf, type State, withPlace } from '../../store/state.js';
 import type { Group } from '../action.js';
-import { inside, layoutOf } from '../layout.js';
+import { inside, pageOf } from '../layout.js';
 import { wrapAll } from '../text.js';
 import { movement } from './browse.js';
 
@@ -113,7 +113,7 @@ export const formGroup: Group = {
   otherwise: (session, key) => change((form) => withEdit(form, applyKey(form.edit, key)))(session),
 };
 
-const bodyOf = (state: State) => inside(layoutOf(state).body);
+const bodyOf = (state: State) => inside(pageOf(state));
 
 function scrollViewer(session: Session, lines: number): void {
   const state = session.get();

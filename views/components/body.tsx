@@ -4,7 +4,7 @@ import { clip } from '../../engine/base/text.js';
 import type { Line, Row } from '../../engine/commands/screen/types.js';
 import { placeOf, type State, trailOf } from '../../store/state.js';
 import { detailLines, detailOf } from '../detail.js';
-import { inside, layoutOf, type Size } from '../layout.js';
+import { inside, layoutOf, pageOf, type Size } from '../layout.js';
 import { isWelcome, listOf } from '../tabs/index.js';
 import { cut, grid, lineWidth, muted, say, wrapAll } from '../text.js';
 import { strip } from './header.js';
@@ -116,7 +116,7 @@ export function Body({ state }: { state: State }): ReactNode {
   const { dialog } = state;
   if (dialog?.kind === 'form') return <Wizard form={dialog} size={body} />;
   if (dialog && 'lines' in dialog && dialog.lines.length > 0) {
-    return <Page title={dialog.title} lines={dialog.lines} top={dialog.top} size={body} />;
+    return <Page title={dialog.title} lines={dialog.lines} top={dialog.top} size={pageOf(state)} />;
   }
   if (isWelcome(state)) return <Page title="Welcome to orch" lines={WELCOME} top={0} size={body} />;
   return (

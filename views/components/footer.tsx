@@ -6,6 +6,7 @@ import { textOf } from '../../store/line-editor.js';
 import type { Bar, State } from '../../store/state.js';
 import { shownKey } from '../action.js';
 import { activeActions } from '../actions/index.js';
+import { questionLines } from '../layout.js';
 import { fit, lineWidth, muted, paragraphs, say, wrapAll } from '../text.js';
 import { Input } from './input.js';
 import { Lines } from './lines.js';
@@ -62,12 +63,10 @@ function menu({ edit, completions, chosen }: Bar, rows: number): Line[] {
 }
 
 function notice({ dialog, notice, screen, columns }: State): Line[] {
+  if (dialog?.kind === 'confirm') return questionLines(dialog.question, columns);
   const problem = screen?.summary.problem;
-  const lines =
-    dialog?.kind === 'confirm'
-      ? paragraphs(`${dialog.question} (y/n)`, 'warn')
-      : (notice?.lines ?? (problem && !dialog ? paragraphs(problem, 'bad') : []));
-  return wrapAll(lines, columns - 2).slice(0, dialog?.kind === 'confirm' ? undefined : NOTICE_ROWS);
+  const lines = notice?.lines ?? (problem && !dialog ? paragraphs(problem, 'bad') : []);
+  return wrapAll(lines, columns - 2).slice(0, NOTICE_ROWS);
 }
 
 /** The last two lines of the screen. Completions and long notices grow upwards, over the panels. */
