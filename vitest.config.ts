@@ -1,6 +1,20 @@
 import { defineConfig } from 'vitest/config';
 
-const suite = (name, include, exclude = []) => ({
+/** The tests of docs/limits.md. They, and the orch that they start, get 256 MB of heap. */
+const CAPPED = [
+  'leaks/{counts,limits}',
+  'engine/agents/run-agent',
+  'engine/base/bounds',
+  'engine/mcp/runner',
+  'engine/workflow/{format,runner}',
+  'engine/workspace/checks',
+  'src/a2a/commands',
+  'src/mcp/server',
+  'src/server/guards',
+].map((name) => `test/${name}.test.ts`);
+const CAP = '--max-old-space-size=256';
+
+const suite = (name, include, exclude = [], more = {}) => ({
   test: {
     name,
     include,
@@ -10,6 +24,7 @@ const suite = (name, include, exclude = []) => ({
     testTimeout: 120_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
+    ...more,
   },
 });
 
@@ -27,8 +42,10 @@ export default defineConfig({
           'test/k8s/**',
           'test/mcp-servers/**',
           'test/soak/**',
+          ...CAPPED,
         ],
       ),
+      suite('capped', CAPPED, [], { execArgv: [CAP, '--expose-gc'], env: { ORCH_TEST_NODE_OPTIONS: CAP } }),
       suite('agents', ['test/agent-clis/**/*.test.ts']),
       suite('mcp', ['test/mcp-servers/**/*.test.ts']),
       suite('browser', ['test/browser/**/*.test.ts']),

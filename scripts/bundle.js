@@ -89,7 +89,10 @@ await build({
   cwd: root,
   input: { portal: 'src/portal/main.tsx' },
   platform: 'browser',
-  transform: { define: { 'process.env.NODE_ENV': '"production"' } },
+  transform: {
+    define: { 'process.env.NODE_ENV': '"production"' },
+    jsx: { importSource: join(root, 'src/portal/plain') },
+  },
   output: { dir: join(dir, 'portal'), format: 'esm', minify: true, codeSplitting: false },
 });
 cpSync(join(root, 'src/portal/static'), join(dir, 'portal'), { recursive: true });

@@ -116,7 +116,8 @@ function bounded(event: AgentEvent): AgentEvent {
     const amounts = { input: amount(input), output: amount(output), cached: amount(cached), costUsd: amount(costUsd) };
     return { ...event, usage: { ...event.usage, ...amounts } };
   }
-  if (event.type === 'tool_call') return { ...event, detail: clip(mask(event.detail), MAX_DETAIL) };
+  if (event.type === 'tool_call')
+    return { ...event, name: String(event.name), detail: clip(mask(event.detail), MAX_DETAIL) };
   if (!('text' in event)) return event;
   return { ...event, text: clip(mask(event.text), event.type === 'output' ? MAX_OUTPUT : MAX_DETAIL) };
 }

@@ -1,15 +1,29 @@
+import { OrchError } from './errors.js';
+
 /** The largest single message that orch takes from an agent or a server. */
 export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
-const NEWLINE = 10;
+const BLANK_LINE = /\n\r?\n|\r\r/;
 
-/** The same response, cut off at a message past the limit. In an event stream each line is a message. */
-export function boundedResponse(response: Response, onExcess: () => void): Response {
+export class TooLarge extends OrchError {}
+
+export function refuseExcess(): never {
+  throw new TooLarge(`The reply is larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MB.`);
+}
+
+/** The same response, cut off at a message past the limit. In an event stream a blank line ends a message. */
+export function boundedResponse(response: Response, onExcess: () => void = refuseExcess): Response {
   if (!response.body) return response;
-  const lineByLine = response.headers.get('content-type')?.includes('text/event-stream');
+  const isEvents = response.headers.get('content-type')?.includes('text/event-stream');
   let size = 0;
+  let tail = '';
+  const endsEvent = ({ buffer, byteOffset, length }: Uint8Array) => {
+    const text = tail + Buffer.from(buffer, byteOffset, length).toString('latin1');
+    tail = text.slice(-2);
+    return BLANK_LINE.test(text);
+  };
   const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      size = lineByLine && chunk.includes(NEWLINE) ? 0 : size + chunk.length;
+      size = isEvents && endsEvent(chunk) ? 0 : size + chunk.length;
       if (size <= MAX_MESSAGE_BYTES) return controller.enqueue(chunk);
       onExcess();
       controller.terminate();

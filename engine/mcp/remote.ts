@@ -6,6 +6,7 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import { addUrlSecrets } from '../base/find-secrets.js';
+import { checkHeaders } from '../base/headers.js';
 import { addSecret, addSecrets } from '../base/mask.js';
 import { boundedResponse } from '../base/messages.js';
 import { McpFailure, tooLarge, UNANSWERED } from './failure.js';
@@ -27,7 +28,7 @@ export function remoteLink(server: RemoteServer): Link {
     void transport.close();
   };
   const options = {
-    requestInit: { headers: { ...server.headers, ...authHeaders(server.auth) } },
+    requestInit: { headers: checkHeaders({ ...server.headers, ...authHeaders(server.auth) }) },
     authProvider: server.auth?.type === 'oauth' ? tokenSource(server.url, server.auth) : undefined,
     async fetch(target: string | URL, init?: RequestInit) {
       const response = await fetch(target, init);

@@ -258,6 +258,41 @@ test('script in a title, a log or Markdown shows as text', async () => {
   await see('[click](javascript:window.ran=1)', page.locator('.turn > .markdown'));
 });
 
+test('no control character or mark that reorders text is drawn', async () => {
+  const planted = (word) => `${word}\u001b[777m\u009b\b\r\u202e\u2066!`;
+  const steps = [
+    command(planted('Step'), `echo '${planted('Output')}'`),
+    { name: 'ask', type: 'Approval', prompt: planted('Question'), dependsOn: [planted('Step')] },
+  ];
+  const { page, run, visit, press, see } = await open({
+    script: { worker: planted('Answer') },
+    workflows: [{ name: 'loud', description: planted('Purpose'), steps }],
+  });
+  const isPlain = async (text) => {
+    await page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
+    const drawn = await page.evaluate(() =>
+      [document.body.textContent, ...[...document.querySelectorAll('[title]')].map(({ title }) => title)].join(),
+    );
+    expect.soft(drawn.match(/.{0,20}(?:[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069])/gu), text).toBeNull();
+  };
+
+  await run('task', 'add', planted('Title'), '-d', planted('Description'), '-l', planted('Label'));
+  await isPlain('Title');
+  await page.getByRole('link', { name: 'Title' }).click();
+  await isPlain('Description');
+  await visit('Workflows');
+  await isPlain('Purpose');
+  await press('Run');
+  await see('Output', page.getByRole('log'));
+  await isPlain('Question');
+  await visit('Inbox');
+  await isPlain('Question');
+  await visit('Planner');
+  await page.getByLabel('Goal').fill(planted('Wish'));
+  await press('Send');
+  await isPlain('Answer');
+});
+
 test('a long queue hides no lane, and a long log or result is drawn in part', async () => {
   const steps = [command('first', 'echo early bird'), command('count', 'seq 3000', ['first'])];
   const { page, project, run, press, see } = await open({ workflows: [{ name: 'noisy', description: 'Loud', steps }] });

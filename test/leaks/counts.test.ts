@@ -1,15 +1,27 @@
 // The limits of docs/limits.md that only count, and so are tested in this process.
+import { readdirSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { addTask } from '../../engine/board/tasks.js';
+import { allCommands, nouns } from '../../engine/commands/table.js';
+import { findPacks, scenariosOf } from '../../engine/planner/harness/packs.js';
+import { saveFiles } from '../../engine/planner/outputs.js';
 import { loadWorkflow } from '../../engine/workflow/format/load.js';
+import { createRun } from '../../engine/workflow/run/lifecycle.js';
+import { workflowRuns } from '../../engine/workflow/run/records.js';
+import { takeTurn } from '../../engine/workflow/triggers/queue.js';
 import { firings } from '../../engine/workflow/triggers/records.js';
 import { copyLocalFiles } from '../../engine/workspace/copy.js';
+import { callTool } from '../../src/mcp/tool.js';
 import { readKeys } from '../../src/tui/keyboard.js';
 import { run } from '../engine/agents/helpers.js';
-import { call, collectionText, inspectText, run as runCollection } from '../engine/mcp/support.js';
+import { awkward, call, collectionText, faults, inspectText, run as runCollection } from '../engine/mcp/support.js';
+import { listen } from '../support/a2a.js';
 import { startModelServer } from '../support/model-server.js';
 import { tempFolder, tempProject } from '../support/project.js';
 import { say, triggerProject } from '../support/triggers.js';
+import { sh, workflowProject } from '../support/workflow.js';
+import { withWorkflows } from '../support/workflow-cli.js';
 
 test('the activity feed keeps its newest 20,000 events', () => {
   const { project } = tempProject();
@@ -90,4 +102,112 @@ test("an MCP server's endless list fails its step, and only the end of its stder
   ]);
   expect(step.list.error_message).toMatch(/10,?000/);
   expect([step.size.status, step.end.status]).toEqual(['passed', 'passed']);
+});
+
+test('a triggered run that dies each time is resumed five times', () => {
+  const { project, load, root } = workflowProject();
+  const { id, source } = createRun(project, { workflow: load(say('ok')), params: {} }, { cwd: root });
+  firings.add(project, { id, source, cap: 0, started: true });
+  const onEnded = vi.fn();
+  const resumed = Array.from({ length: 7 }, () => {
+    workflowRuns.patch(project, id, { status: 'failed', interrupted: true, owner: undefined });
+    return takeTurn(project, new Set(), onEnded).claimed.length;
+  });
+  expect(resumed).toEqual([1, 1, 1, 1, 1, 0, 0]);
+  expect(onEnded.mock.calls).toMatchObject([[{ id }, { status: 'failed' }]]);
+});
+
+test('the first 500 files of an answer are saved, with a warning', () => {
+  const output = Array.from({ length: 501 }, (_, n) => `## f${n}.txt\n~~~\n${n}\n~~~\n`).join('');
+  const execution = {
+    run: { id: 'abcd', started_at: '2027-01-01T00:00:00Z' },
+    workflow: { steps: [{ name: 'a' }] },
+    records: new Map([['a', { output }]]),
+    values: { params: {} },
+    warn: vi.fn(),
+  };
+  const saved = readdirSync(saveFiles(execution, tempFolder().root).dir);
+  expect([saved.length, saved.includes('f500.txt')]).toEqual([500, false]);
+  expect(execution.warn.mock.calls).toEqual([['Only the first 500 of 501 files were saved.']]);
+});
+
+test('a harness fixture may be 1 MB, and no more', () => {
+  const pack = tempFolder();
+  pack.write('scenarios/a.yaml', 'description: Read\nfixtures: [big.txt]');
+  const [{ trial }] = scenariosOf([...findPacks([pack.root]).values()][0]);
+  pack.write('scenarios/big.txt', 'x'.repeat(2 ** 20));
+  expect(trial().prompt.length).toBeGreaterThan(2 ** 20);
+  pack.write('scenarios/big.txt', 'x'.repeat(2 ** 20 + 1));
+  expect(trial).toThrow('1 MB');
+});
+
+test("a reason of over 100,000 characters is refused, and an MCP tool's result of over 200,000", async () => {
+  const { project, root, call } = withWorkflows(tempProject());
+  const add = () => addTask(project, { title: 'Long', description: 'x'.repeat(100_000) });
+  await expect(call('task', 'reject', add().id, '-r', 'x'.repeat(100_001))).rejects.toThrow(/100,?000/);
+  const list = (await allCommands(nouns)).find(({ path }) => path === 'task list');
+  const host = { cwd: root, surface: 'mcp', table: nouns, project };
+  expect((await callTool(list, {}, host)).isError).toBeFalsy();
+  add();
+  expect(await callTool(list, {}, host)).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('Narrow it') }],
+  });
+});
+
+test('an MCP server may write 10,000 lines in a row that are not JSON-RPC, and no more', async () => {
+  const after = (lines) => {
+    const { command, args } = awkward();
+    const server = {
+      transport: 'stdio',
+      command: 'sh',
+      args: ['-c', `yes noise | head -n ${lines}; exec "$0" "$1"`, command, ...args],
+    };
+    return runCollection(server, [call('a', 'echo')]);
+  };
+  expect(faults(await after(10_000))).toEqual([]);
+  expect(faults(await after(10_001))[0]).toContain('flooded stdout');
+});
+
+test('steps past the caps on processes and requests wait their turn', async () => {
+  const { run, read } = workflowProject({ config: { workflows: { max_processes: 2, max_requests: 2 } } });
+  const marks = [];
+  const { url } = await listen((_, response) => {
+    marks.push('+');
+    setTimeout(() => response.end(String(marks.push('-'))), 50);
+  });
+  const steps = [1, 2, 3, 4].flatMap((n) => [
+    sh(`p${n}`, 'printf + >> marks; sleep 0.05; printf - >> marks'),
+    { name: `r${n}`, type: 'Http', method: 'GET', url },
+  ]);
+  expect((await run(steps)).status).toBe('succeeded');
+  for (const seen of [read('marks'), marks.join('')]) expect(seen).toMatch(/^(?=.{8}$)(?:\+(?:\+-)*-)+$/);
+});
+
+const delta = JSON.stringify({ choices: [{ delta: { content: 'x'.repeat(2 ** 20) } }] });
+
+test.each([
+  ['a message', 'acp'],
+  ['a message', 'a2a'],
+  ['an event', 'a2a'],
+  ['a message', 'anthropic'],
+  ['a reply in pieces', 'openai', `${delta}\n\ndata: `],
+])('%s with no end from %s fails the run', async (what, adapter, piece = 'x'.repeat(2 ** 20)) => {
+  const { url } = await listen((request, response) => {
+    const card = { name: 'Loud', url, capabilities: { streaming: what === 'an event' } };
+    if (request.method === 'GET') return void response.end(JSON.stringify(card));
+    const pour = () => response.write(piece);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).on('drain', pour).write('data: ');
+    pour();
+  });
+  const name = adapter.toUpperCase();
+  const { outcome } = await run(adapter, {
+    ...(adapter === 'a2a' && { model: url }),
+    ...(adapter === 'acp' && { command: "tr '\\0' x < /dev/zero" }),
+    env: { [`${name}_BASE_URL`]: url, [`${name}_API_KEY`]: 'key-for-the-model' },
+  });
+  expect(outcome).toMatchObject({
+    kind: 'failed',
+    reason: expect.stringContaining(what === 'an event' ? '4 MB' : '32 MB'),
+  });
 });

@@ -7,12 +7,11 @@ import { child, sh, transform } from '../support/workflow.js';
 import { withWorkflows } from '../support/workflow-cli.js';
 
 const MB = 2 ** 20;
-const env = { NODE_OPTIONS: '--max-old-space-size=256' };
 const text = (length) => 'x'.repeat(length);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 const repo = withWorkflows(tempProject());
-const orch = (...argv) => repo.start(argv, { env });
+const { orch } = repo;
 function file(name, content, size = 0) {
   repo.write(name, typeof content === 'string' ? content : JSON.stringify(content));
   if (size) truncateSync(repo.path(name), size);
@@ -62,8 +61,10 @@ test.each([
     /\b200\b/,
   ],
   ["an agent's skills", () => [...shell, '--skills', times(101, (n) => `s${n}`).join()], /100/],
+  ["an agent's required collections", () => [...shell, ...times(101, (n) => `--requires=c${n}.yaml`)], /\b100\b/],
   ['a skill', () => file('.orchestry/skills/big/SKILL.md', '# Big', MB + 1) && ['skill', 'show', 'big'], /1 MB/],
   ['servers for a question', () => ['ask', 'Hi', ...times(51, (n) => `--mcp=true ${n}`)], /\b50\b/],
+  ['agents for a question', () => ['ask', 'Hi', ...times(51, (n) => `--agent=A${n}`)], /\b50\b/],
 ])('past its limit, one short error: %s', async (_, argv, limit) => {
   const { exitCode, all } = await orch(...argv());
   expect(all.replaceAll(repo.root, '')).toMatch(limit);
@@ -84,6 +85,18 @@ test('each step that passes a limit fails alone', async () => {
     [{ name: 'body', type: 'Http', method: 'GET', url }, /10 Mi?B|10,485,760/],
     [{ name: 'redirects', type: 'Http', method: 'GET', url: `${url}/loop` }, /more than 10 times/],
     [sh('argument', 'true', { arguments: [text(128 * 1024)] }), /128 Ki?B/],
+    [transform('length', '{{vars.long}}'.repeat(257)), /256 MB/],
+    [
+      {
+        name: 'attachment',
+        type: 'Prompt',
+        provider: 'openai',
+        systemPrompt: 'Read',
+        userPrompt: 'Read',
+        attachments: [{ type: 'file', path: file('huge', '', 20 * MB + 1) }],
+      },
+      /20 MB/,
+    ],
     [transform('pieces', '{{vars.v40}}'), /limit/],
     [sh('nesting', `${'$('.repeat(101)}echo {{step.name}}${')'.repeat(101)}`), /100 levels/],
     [
@@ -94,8 +107,10 @@ test('each step that passes a limit fails alone', async () => {
   ];
   repo.flow('orchestrations/small.json', { inputs: { item: {} }, steps: [transform('a', '{{param.item}}')] });
   const steps = [...cases.map(([step]) => step), sh('loud', 'yes | head -c 30000000 >&2')];
-  const flow = repo.flow('steps.json', { variables: chain(40, (one) => one + one), steps });
-  const { stdout, stderr } = await orch('run', flow, '--json');
+  const flow = repo.flow('steps.json', { variables: { ...chain(40, (one) => one + one), long: text(MB) }, steps });
+  const { stdout, stderr } = await repo.start(['run', flow, '--json'], {
+    env: { OPENAI_BASE_URL: url, OPENAI_API_KEY: 'key-for-openai' },
+  });
   expect(stdout, stderr.slice(0, 2000)).not.toBe('');
   const report = JSON.parse(stdout);
   expect(Object.fromEntries(report.steps.map(({ name, error, status }) => [name, error ?? status]))).toEqual({

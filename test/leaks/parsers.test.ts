@@ -16,7 +16,6 @@ import { bindCode, bindCommand } from '../../engine/workflow/quoting/code.js';
 import { bindBody, bindUrl } from '../../engine/workflow/quoting/web.js';
 import { table } from '../../src/table.js';
 import { readKeys } from '../../src/tui/keyboard.js';
-import { run, withProgram } from '../engine/agents/helpers.js';
 import { hostileText } from '../support/hostile.js';
 import { tempFolder } from '../support/project.js';
 
@@ -192,52 +191,3 @@ test('keys and pastes hold no control character, and the keyboard works after an
     MANY,
   );
 });
-
-const usage = { input_tokens: 1, output_tokens: 1 };
-const STREAMS = {
-  claude: [
-    { type: 'system', subtype: 'init', session_id: 's' },
-    { type: 'assistant', message: { id: 'm', usage, content: [{ type: 'text', text: 'Hi' }] } },
-    { type: 'assistant', message: { id: 'n', content: [{ type: 'tool_use', id: 't', name: 'Bash', input: {} }] } },
-    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 't', content: 'Ok' }] } },
-    { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 1 } },
-    { type: 'result', subtype: 'success', result: 'Done', usage, total_cost_usd: 1 },
-  ],
-  codex: [
-    { type: 'thread.started', thread_id: 's' },
-    { type: 'item.completed', item: { id: 'c', type: 'command_execution', command: 'ls', aggregated_output: 'a' } },
-    { type: 'item.completed', item: { id: 'm', type: 'agent_message', text: 'Done' } },
-    { type: 'turn.completed', usage },
-  ],
-};
-
-/** The value, with about one part in eight replaced by something of another shape. */
-function damaged(value) {
-  const junk = fc.constantFrom(null, undefined, 'text', -1, 1e308, true, [], [null], {});
-  const parts = Array.isArray(value)
-    ? fc.tuple(...value.map(damaged))
-    : typeof value === 'object'
-      ? fc.record(Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, damaged(inner)])))
-      : fc.constant(value);
-  return fc.oneof({ arbitrary: parts, weight: 7 }, junk);
-}
-
-test.each(Object.keys(STREAMS))(
-  'a damaged stream from %s gives an outcome whose spend can be added up',
-  async (adapter) => {
-    const folder = tempFolder();
-    const env = withProgram(adapter, `cat > /dev/null; cat '${folder.path('stream')}'`);
-    await fc.assert(
-      fc.asyncProperty(fc.tuple(...STREAMS[adapter].map(damaged)), async (lines) => {
-        folder.write('stream', lines.map((line) => JSON.stringify(line)).join('\n'));
-        const { outcome, events } = await run(adapter, { env });
-        expect(outcome.summary ?? outcome.reason).toBeTypeOf('string');
-        expect(outcome.conversation?.id ?? '').toBeTypeOf('string');
-        for (const spent of [outcome, ...events].flatMap((one) => one.usage ?? [])) {
-          expect(Object.values(spent).filter((amount) => !Number.isFinite(amount) || amount < 0)).toEqual([]);
-        }
-      }),
-      { numRuns: 100 },
-    );
-  },
-);

@@ -4,13 +4,17 @@ import { join, resolve } from 'node:path';
 
 const root = resolve(import.meta.dirname, '../..');
 
-/** Bundles the current source for this test run alone, so that tests never meet a stale or half-written `dist`. */
-export default function bundle(project) {
+function makeBundle() {
   mkdirSync(join(root, '.tmp'), { recursive: true });
   const folder = mkdtempSync(join(root, '.tmp', 'bundle-'));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
-  process.once('exit', remove);
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   execFileSync(process.execPath, [join(root, 'scripts/bundle.js'), folder], { stdio: 'inherit' });
-  project.provide('orchScript', join(folder, 'orch.js'));
-  return remove;
+  return join(folder, 'orch.js');
+}
+
+/** Bundles the current source for this test run alone, so that tests never meet a stale or half-written `dist`. */
+export default function bundle(project) {
+  // Each suite loads this file anew.
+  globalThis.orchBundle ??= makeBundle();
+  project.provide('orchScript', globalThis.orchBundle);
 }

@@ -56,6 +56,7 @@ Object.assign(process.env, {
   ORCH_CATALOG_FIND_OLLAMA: '0',
   ORCH_TEST_SANDBOX: sandbox,
 });
+if (process.env.ORCH_TEST_NODE_OPTIONS) process.env.NODE_OPTIONS = process.env.ORCH_TEST_NODE_OPTIONS;
 
 fc.configureGlobal({ seed: 20270102, numRuns: 200 });
 

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { isLoopback } from '../../base/addresses.js';
 import { timeLimit } from '../../base/clock.js';
 import { describeError, errorCode, OrchError } from '../../base/errors.js';
+import { checkHeaders } from '../../base/headers.js';
 import { addSecrets } from '../../base/mask.js';
 import { boundedResponse } from '../../base/messages.js';
 import { checkAgentUrl } from './address.js';
@@ -58,7 +59,7 @@ export async function connectAgent(remote: Remote): Promise<Agent> {
   if (problem) throw new OrchError(problem, { kind: 'usage', fix: 'Give one such as http://localhost:3000.' });
   const base = new URL(remote.url);
   addSecrets(remote.headers ?? {});
-  const fetchImpl = fetchFor(base, remote.headers ?? {});
+  const fetchImpl = fetchFor(base, checkHeaders(remote.headers ?? {}));
   const { card, interfaces, streaming } = await readCard(base, remote, fetchImpl);
   const options = { fetchImpl, legacyCompat: { enabled: true } };
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
@@ -86,10 +87,6 @@ function lineOf(client: Client, streaming: boolean): Line {
 const sameServer = (a: URL, b: URL): boolean =>
   a.origin === b.origin || (isLoopback(a.hostname) && isLoopback(b.hostname) && a.port === b.port);
 
-function refuseExcess(): never {
-  throw new OrchError('The agent sent a message larger than the limit of 32 MB.');
-}
-
 function fetchFor(base: URL, secret: Record<string, string>): typeof fetch {
   // A redirect to another origin drops Authorization, but would take any other header along.
   const redirect = Object.keys(secret).every((name) => /^authorization$/i.test(name)) ? 'follow' : 'error';
@@ -101,7 +98,7 @@ function fetchFor(base: URL, secret: Record<string, string>): typeof fetch {
       init?.signal?.throwIfAborted();
       throw new NoAgent(url, errorCode(error.cause) ?? describeError(error.cause ?? error));
     });
-    if (![401, 403, 429].includes(response.status)) return boundedResponse(response, refuseExcess);
+    if (![401, 403, 429].includes(response.status)) return boundedResponse(response);
     await response.body?.cancel();
     throw new Refusal(url, response);
   };

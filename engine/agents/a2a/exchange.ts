@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as sdk from '@a2a-js/sdk';
 import { timeLimit } from '../../base/clock.js';
+import { OrchError } from '../../base/errors.js';
 import { applyUpdate, isSettled, messageOf } from './messages.js';
 import { fromStream, fromTask, toRequest } from './translate.js';
 import type { Agent, AgentCard, Message, SendOptions, Task, Update } from './types.js';
@@ -75,11 +76,19 @@ async function exchange(line: Line, message: Message, signal: AbortSignal, onUpd
     return result;
   } catch (error) {
     withdraw();
-    throw signal.aborted ? signal.reason : error;
+    throw signal.aborted ? signal.reason : explained(error);
   } finally {
     signal.removeEventListener('abort', withdraw);
     await cancelling;
   }
+}
+
+/** The SDK checks no shapes before it reads them, and its advice on a large event is for its own callers. */
+function explained(cause: unknown): unknown {
+  if (cause instanceof TypeError)
+    return new OrchError(`The agent's reply could not be read: ${cause.message}`, { cause });
+  const large = cause instanceof Error && cause.message.includes('maxEventSizeBytes');
+  return large ? new OrchError('The first event of the reply is larger than the limit of 4 MB.', { cause }) : cause;
 }
 
 /** Once the task is known, a broken stream is no failure of the task. */

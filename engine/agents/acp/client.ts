@@ -4,11 +4,13 @@ import {
   type ClientContext,
   type ContentBlock,
   client,
+  MessageTooLargeError,
   type NewSessionRequest,
   type PromptResponse,
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { onLines } from '../../base/lines.js';
+import { refuseExcess } from '../../base/messages.js';
 import {
   type Adapter,
   addUsage,
@@ -51,6 +53,7 @@ export const acp: Adapter = async (given, report) => {
     return await session.converse(agent);
   } catch (error) {
     if (error instanceof RequestError) return endingOfRequest(launch, error);
+    if (error instanceof MessageTooLargeError) refuseExcess();
     await child.stop();
     const exit = await child.exited;
     if (exit.code === 127) return failed('missing', `The agent's command was not found: ${child.lastErrors()}`);

@@ -1,5 +1,7 @@
 import { APICallError } from '@ai-sdk/provider';
 import { describeError, errorCode } from '../../base/errors.js';
+import { mask } from '../../base/mask.js';
+import { TooLarge } from '../../base/messages.js';
 import { clip, oneLine } from '../../base/text.js';
 import { now } from '../../base/time.js';
 import type { Ending } from '../contract.js';
@@ -28,12 +30,18 @@ export class Stopped extends Error {
 /** What may cure a failed request, and how the run ends if it does not. */
 export type Fault = { cure?: 'retry' | 'shorten' | 'no tools'; waitMs?: number; ending: Stop };
 
+/** The SDK wraps what a body throws. */
+const excessIn = (error: unknown): TooLarge | undefined =>
+  error instanceof TooLarge ? error : error instanceof Error ? excessIn(error.cause) : undefined;
+
 export function faultOf(error: unknown, endpoint: Endpoint, model: string): Fault {
   const { title, keyVariables, urlVariables } = providers[endpoint.type];
+  const excess = excessIn(error);
+  if (excess) return { ending: failed('error', `${title} failed. ${excess.message}`) };
   const http = APICallError.isInstance(error) ? error : undefined;
   const status = http?.statusCode ?? 0;
   const body = http?.responseBody ?? '';
-  const message = clip(oneLine(http && !http.data && body ? body : describeError(error)), 500);
+  const message = clip(oneLine(mask(http && !http.data && body ? body : describeError(error))), 500);
   const said = `${message} ${body}`;
   const waitMs = retryAfter(http?.responseHeaders);
   const broke = status === 402 || NO_CREDIT.test(said);

@@ -1,4 +1,5 @@
 // The model APIs that orch speaks. This file loads no SDK.
+import { BAD_HEADER_VALUE, fitsHeader } from '../../base/headers.js';
 import { addSecret } from '../../base/mask.js';
 import type { Failure } from '../contract.js';
 
@@ -106,6 +107,9 @@ export function endpointOf(type: ProviderType, access: Access = {}): Endpoint | 
     return lacks('auth', 'has no key.', `Set ${keyVariables[0]}.`);
   }
   if (apiKey) addSecret(apiKey);
+  if (apiKey && !fitsHeader(apiKey)) {
+    return lacks('auth', `has a key that cannot be sent: it holds ${BAD_HEADER_VALUE}.`, `Check ${keyVariables[0]}.`);
+  }
   return { type, baseUrl: url.href, apiKey, hosted };
 }
 

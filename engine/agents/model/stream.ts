@@ -6,6 +6,7 @@ import type {
   LanguageModelV3ToolCall,
   LanguageModelV3Usage,
 } from '@ai-sdk/provider';
+import { MAX_MESSAGE_BYTES, refuseExcess } from '../../base/messages.js';
 
 export type Reply = {
   text: string;
@@ -29,10 +30,13 @@ export async function streamReply(
   const reasoning = new Map<string, LanguageModelV3ReasoningPart>();
   const calls: LanguageModelV3ToolCall[] = [];
   let text = '';
+  let length = 0;
   let reply: Reply | undefined;
   try {
     for await (const part of stream) {
       onPart(part.type === 'text-delta' ? part.delta : undefined);
+      length += 'delta' in part ? part.delta.length : 0;
+      if (length > MAX_MESSAGE_BYTES) refuseExcess();
       if (part.type === 'error') throw part.error;
       if (part.type === 'text-delta') text += part.delta;
       else if (part.type === 'tool-call') calls.push(part);

@@ -1,8 +1,10 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import { boundedResponse } from '../../base/messages.js';
 import type { Endpoint } from './providers.js';
 
 // A redirect would carry `x-api-key` to another server.
-const fetchHere: typeof fetch = (url, options) => fetch(url, { ...options, redirect: 'manual' });
+const fetchHere: typeof fetch = async (url, options) =>
+  boundedResponse(await fetch(url, { ...options, redirect: 'manual' }));
 
 /** The AI SDK's client for a model: Anthropic's messages, or else chat completions. */
 export async function languageModel(endpoint: Endpoint, id: string): Promise<LanguageModelV3> {

@@ -1,5 +1,6 @@
 import { OrchError } from '../../base/errors.js';
 import { addUrlSecrets } from '../../base/find-secrets.js';
+import { checkHeaders } from '../../base/headers.js';
 import { mask, maskEnv } from '../../base/mask.js';
 import { clip, printable } from '../../base/text.js';
 import type { Scope } from '../expressions/scope.js';
@@ -45,9 +46,7 @@ export const type: StepType<Http, PortableContext> = {
     const url = URL.parse(address);
     if (!url || !/^https?:$/.test(url.protocol))
       throw new OrchError(`"${clip(mask(address), 200)}" is not an http or https URL.`);
-    for (const [name, value] of Object.entries(headers)) {
-      if (/[\0\r\n]/.test(value.trim())) throw new OrchError(`The header ${name} holds a line break or a NUL.`);
-    }
+    checkHeaders(headers);
 
     // The path is left out of logs and errors, as a webhook's is its secret.
     const label = `${method} ${url.origin}`;

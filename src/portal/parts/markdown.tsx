@@ -1,5 +1,6 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { printable } from '../../../engine/base/text.js';
 
 const SAFE_LINK = /^(https?|mailto):/i;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: '\u00a0' };
@@ -68,7 +69,7 @@ function element(token: MarkedToken): ReactNode {
 
 function elements(text: string): ReactNode {
   try {
-    return render(lexer(text));
+    return render(lexer(printable(text)));
   } catch {
     // It is nested more deeply than the stack allows.
     return <p className="verbatim">{text}</p>;

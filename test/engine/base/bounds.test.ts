@@ -8,7 +8,7 @@ test('a pattern that backtracks without end is stopped, and the next one works',
 });
 
 test.each(['application/json', 'text/event-stream'])('an endless message in %s is cut at the limit', async (type) => {
-  const chunk = new Uint8Array(2 ** 20).fill(97);
+  const chunk = Buffer.alloc(2 ** 20, 'data: a\n');
   const endless = new ReadableStream({ pull: (controller) => controller.enqueue(chunk) });
   const onExcess = vi.fn();
   const response = boundedResponse(new Response(endless, { headers: { 'content-type': type } }), onExcess);

@@ -209,8 +209,16 @@ test('a client that stops reading makes the server hold nothing for it, and then
     for (let index = 0; index < lines; index++) log.append('agent_output', mark.repeat(50_000));
     log.close();
   };
+  const inUse = () => {
+    gc();
+    const { heapUsed, external } = process.memoryUsage();
+    return heapUsed + external;
+  };
+  const before = inUse();
   write('a');
   await collect(server.client.follow(`/api/execution/${id}/attach`), ({ event }) => event === 'execution-status');
+  // Each stalled client is 40 MB behind.
+  await expect.poll(() => inUse() - before, { timeout: 5000 }).toBeLessThan(10 * MIB);
   // A third client has read it all. What the two that stalled have not been sent is changed under them: had the
   // server read ahead and kept it, they would get the old text.
   truncateSync(join(project.dir, 'runs', `${id}.jsonl`));
