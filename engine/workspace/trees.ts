@@ -10,10 +10,11 @@ import type { Workspace } from './types.js';
 
 /** A stored workspace, corrected for a project that has been moved since. */
 export function locate(repository: Repository, workspace: Workspace): Workspace {
-  const { path, root, gitDir, commonDir } = repository;
+  const { path, root, gitDir, commonDir, prefix } = repository;
   if (workspace.mode === 'shared') return { ...workspace, path, cwd: root, gitDir };
-  if (workspace.mode === 'isolated') return workspace;
-  return { ...workspace, gitDir: join(commonDir, 'worktrees', basename(workspace.gitDir)) };
+  const cwd = resolvePath(workspace.path, prefix);
+  if (workspace.mode === 'isolated') return { ...workspace, cwd };
+  return { ...workspace, cwd, gitDir: join(commonDir, 'worktrees', basename(workspace.gitDir)) };
 }
 
 /** Files of orch's in a tree's git folder: the index as it was before anyone worked there, and what the setup made. */

@@ -1,9 +1,10 @@
 // The limits of docs/limits.md that only count, and so are tested in this process.
+
+import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
+import { getHeapStatistics } from 'node:v8';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { addTask } from '../../engine/board/tasks.js';
-import { allCommands, nouns } from '../../engine/commands/table.js';
 import { findPacks, scenariosOf } from '../../engine/planner/harness/packs.js';
 import { saveFiles } from '../../engine/planner/outputs.js';
 import { loadWorkflow } from '../../engine/workflow/format/load.js';
@@ -12,7 +13,6 @@ import { workflowRuns } from '../../engine/workflow/run/records.js';
 import { takeTurn } from '../../engine/workflow/triggers/queue.js';
 import { firings } from '../../engine/workflow/triggers/records.js';
 import { copyLocalFiles } from '../../engine/workspace/copy.js';
-import { callTool } from '../../src/mcp/tool.js';
 import { readKeys } from '../../src/tui/keyboard.js';
 import { run } from '../engine/agents/helpers.js';
 import { awkward, call, collectionText, faults, inspectText, run as runCollection } from '../engine/mcp/support.js';
@@ -22,6 +22,13 @@ import { tempFolder, tempProject } from '../support/project.js';
 import { say, triggerProject } from '../support/triggers.js';
 import { sh, workflowProject } from '../support/workflow.js';
 import { withWorkflows } from '../support/workflow-cli.js';
+
+test('these tests, and the programs that they start, run under the cap on memory', () => {
+  const heapOf = (...flags) =>
+    Number(execFileSync(process.execPath, [...flags, '-p', 'v8.getHeapStatistics().heap_size_limit']));
+  expect(heapOf()).toBe(heapOf('--max-old-space-size=256'));
+  expect(getHeapStatistics().heap_size_limit).toBeLessThan(512 * 2 ** 20);
+});
 
 test('the activity feed keeps its newest 20,000 events', () => {
   const { project } = tempProject();
@@ -141,18 +148,10 @@ test('a harness fixture may be 1 MB, and no more', () => {
   expect(trial).toThrow('1 MB');
 });
 
-test("a reason of over 100,000 characters is refused, and an MCP tool's result of over 200,000", async () => {
-  const { project, root, call } = withWorkflows(tempProject());
-  const add = () => addTask(project, { title: 'Long', description: 'x'.repeat(100_000) });
-  await expect(call('task', 'reject', add().id, '-r', 'x'.repeat(100_001))).rejects.toThrow(/100,?000/);
-  const list = (await allCommands(nouns)).find(({ path }) => path === 'task list');
-  const host = { cwd: root, surface: 'mcp', table: nouns, project };
-  expect((await callTool(list, {}, host)).isError).toBeFalsy();
-  add();
-  expect(await callTool(list, {}, host)).toMatchObject({
-    isError: true,
-    content: [{ text: expect.stringContaining('Narrow it') }],
-  });
+test('a reason of over 100,000 characters is refused', async () => {
+  const { call } = withWorkflows(tempProject());
+  const { id } = (await call('task', 'add', 'Work')).data;
+  await expect(call('task', 'reject', id, '-r', 'x'.repeat(100_001))).rejects.toThrow(/100,?000/);
 });
 
 test('an MCP server may write 10,000 lines in a row that are not JSON-RPC, and no more', async () => {

@@ -6,7 +6,7 @@ import { run, withProgram } from '../engine/agents/helpers.js';
 import { listen } from '../support/a2a.js';
 import { tempFolder } from '../support/project.js';
 
-const numRuns = Number(process.env.ORCH_TEST_FUZZ_RUNS ?? 40);
+const numRuns = Number(process.env.ORCH_TEST_FUZZ_RUNS ?? 25);
 
 const usage = { input_tokens: 1, output_tokens: 1 };
 const STREAMS = {

@@ -76,6 +76,18 @@ test("a copy made during a run finishes its own task, and leaves the original's 
   await serving;
 });
 
+test('after a move within its repository, work goes on in the new folder', async () => {
+  const repo = tempRepository({ files: { 'old/.orchestry/config.yml': '{}\n' } });
+  const request = { id: 'tsk_moved', title: 'Work', mode: 'worktree' };
+  const before = new Project(repo.path('old'));
+  before.meta.set('work', (await openWorkspace(before, request)).workspace);
+  repo.git('mv', 'old', 'new');
+  repo.commit('Move');
+  const moved = new Project(repo.path('new'));
+  const { workspace } = await openWorkspace(moved, { ...request, previous: moved.meta.get('work') });
+  expect(workspace.cwd).toBe(join(workspace.path, 'new'));
+});
+
 test('a run that holds a secret carries on with the paths of the moved project', async () => {
   const repo = withWorkflows(tempProject());
   const script = 'echo "$TOKEN" > "$FILE"';
