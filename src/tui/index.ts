@@ -1,4 +1,5 @@
 import { PassThrough } from 'node:stream';
+import { setFlagsFromString } from 'node:v8';
 import chalk from 'chalk';
 import { render } from 'ink';
 import { createElement } from 'react';
@@ -30,6 +31,9 @@ export interface TuiOptions {
 
 /** Shows the dashboard of the project at `cwd` until the user quits. It starts no work and stops none. */
 export async function openTui({ cwd, table, color, ascii }: TuiOptions): Promise<void> {
+  // Frames make short-lived garbage all day. Left alone, V8 keeps 80 MB of room for it, round a heap of 20.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=50');
   const { stdin, stdout } = process;
   const project = openProject(cwd);
   const writer = new FrameWriter(stdout);
