@@ -2,7 +2,8 @@ import { eastAsianWidth } from 'get-east-asian-width';
 
 // Not string-width: loading it builds a segmenter and an emoji pattern, which takes as long as starting Node.
 
-const ASCII = /^[ -~]*$/;
+/** Characters that each stand alone in one column: Latin letters, arrows, box lines, Braille, and orch's other marks. */
+const NARROW = /^[ -~\u00ae-\u02ff\u2190-\u21ff\u2500-\u25fc\u2800-\u28ff—’•…›★✓✗]*$/;
 let segmenter: Intl.Segmenter | undefined;
 
 function graphemes(text: string): Intl.Segments {
@@ -18,13 +19,13 @@ function columnsOf(grapheme: string): number {
 
 /** The terminal columns that text takes up. */
 export function widthOf(text: string): number {
-  if (ASCII.test(text)) return text.length;
+  if (NARROW.test(text)) return text.length;
   return Array.from(graphemes(text)).reduce((sum, { segment }) => sum + columnsOf(segment), 0);
 }
 
 /** The longest start of `text` that fits, never ending inside a character. */
 export function cutToWidth(text: string, columns: number): string {
-  if (ASCII.test(text)) return text.slice(0, columns);
+  if (NARROW.test(text)) return text.slice(0, columns);
   let used = 0;
   for (const { segment, index } of graphemes(text)) {
     used += columnsOf(segment);

@@ -88,3 +88,9 @@ test.each([
   '✓ ▲ █░ …',
   'a\u200bb',
 ])('%s is measured as the dashboard measures it', (text) => expect(widthOf(text)).toBe(stringWidth(text)));
+
+test('a character is as wide beside a wide one as beside its like', () => {
+  const characters = Array.from({ length: 0x2900 - 0x20 }, (_, at) => String.fromCharCode(0x20 + at));
+  const narrow = characters.filter((one) => !/\p{M}|\p{Script=Hangul}|[\u0600-\u0eff]/u.test(one));
+  expect(narrow.filter((one) => widthOf(`語 ${one}${one}`) !== 3 + widthOf(one + one))).toEqual([]);
+});
