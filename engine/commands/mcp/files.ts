@@ -1,5 +1,7 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { OrchError } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
 import { isInside } from '../../base/paths.js';
@@ -53,8 +55,12 @@ export async function findSources(cwd: string, words: string[]): Promise<Source[
 
 export async function search(cwd: string, word: string): Promise<Source[]> {
   const { folder, matches } = await searchOf(cwd, word);
-  const files = isFolder(folder) ? documentsUnder(folder).filter(matches).filter(looksLikeOne) : [];
-  const sources = await Promise.all(files.map(readSource));
+  const sources: Source[] = [];
+  for (const file of isFolder(folder) ? (await documentsUnder(folder)).filter(matches) : []) {
+    if (looksLikeOne(file)) sources.push(await readSource(file));
+    // The dashboard searches a whole repository, and goes on taking keys meanwhile.
+    await setImmediate();
+  }
   return sources.filter((source) => 'unreadable' in source || isCollection(source.document.value));
 }
 
@@ -72,12 +78,10 @@ function looksLikeOne(file: string): boolean {
 
 export const isPassedOver = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 
-function documentsUnder(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !isPassedOver(name));
-  return entries
+async function documentsUnder(folder: string): Promise<string[]> {
+  const found = (await readdir(folder, { withFileTypes: true }))
+    .filter((entry) => !isPassedOver(entry.name) && (entry.isDirectory() || isDocumentName(entry.name)))
     .sort((a, b) => a.name.localeCompare(b.name))
-    .flatMap((entry) => {
-      const path = join(folder, entry.name);
-      return entry.isDirectory() ? documentsUnder(path) : isDocumentName(path) ? path : [];
-    });
+    .map((entry) => (entry.isDirectory() ? documentsUnder(join(folder, entry.name)) : join(folder, entry.name)));
+  return (await Promise.all(found)).flat();
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../base/located.js';
+import { maskJson } from '../../base/mask.js';
 import { serversIn } from '../../mcp/client-config.js';
 import { noteAbandoned, storedReport } from '../../mcp/collection/runs.js';
 import type { Project } from '../../project/project.js';
@@ -15,8 +17,11 @@ import { mappedSection, type Section, searched } from './window.js';
 
 /** Looking through a large repository is slow, so it is repeated only after this many times as long as it took. */
 const REST_FACTOR = 50;
+/** A search that takes longer goes on behind the last one's list. */
+const PATIENCE_MS = 10;
+const LAST_FOUND = 'mcp-found';
 
-const scans = new WeakMap<Project, { rows: ServerRow[]; until: number }>();
+const restsUntil = new WeakMap<Project, number>();
 
 async function scan({ root }: Project): Promise<ServerRow[]> {
   const row = (file: string) => ({ kind: 'server' as const, id: relative(root, file), file });
@@ -40,16 +45,26 @@ async function scan({ root }: Project): Promise<ServerRow[]> {
   return [...collections, ...configured];
 }
 
+async function serverRows(project: Project, afresh: boolean): Promise<ServerRow[]> {
+  const known = project.meta.get<ServerRow[]>(LAST_FOUND);
+  const start = performance.now();
+  if (known && !afresh && start < (restsUntil.get(project) ?? 0)) return known;
+  restsUntil.set(project, Number.POSITIVE_INFINITY);
+  const found = scan(project)
+    .then((rows): ServerRow[] => {
+      const text = JSON.stringify(rows, maskJson);
+      // The commit has the dashboard read again.
+      if (text !== JSON.stringify(known)) project.meta.set(LAST_FOUND, JSON.parse(text));
+      return rows;
+    })
+    .finally(() => restsUntil.set(project, start + (performance.now() - start) * REST_FACTOR));
+  return known ? Promise.race([found, sleep(PATIENCE_MS, known)]) : found;
+}
+
 /** The project's collections, then the servers of its mcp.json files. */
 export async function serverSections(project: Project, options: ListOptions, afresh: boolean): Promise<Section[]> {
   noteAbandoned(project);
-  let known = scans.get(project);
-  const start = performance.now();
-  if (!known || afresh || start > known.until) {
-    known = { rows: await scan(project), until: start + (performance.now() - start) * REST_FACTOR };
-    scans.set(project, known);
-  }
-  const found = searched(known.rows, options.search, ({ id, title }) => `${id} ${title}`);
+  const found = searched(await serverRows(project, afresh), options.search, ({ id, title }) => `${id} ${title}`);
   return [mappedSection(found, (row) => ({ ...row, ...latestRun(project, 'collection', row.file) }))];
 }
 
