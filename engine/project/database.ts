@@ -44,6 +44,11 @@ export class Database {
     });
   }
 
+  /** Changes with each commit, whichever process makes it. */
+  get version(): string {
+    return `${this.get<{ data_version: number }>('PRAGMA data_version')?.data_version} ${this.changes}`;
+  }
+
   get bytes(): number {
     const sql = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
     return this.get<{ bytes: number }>(sql)?.bytes ?? 0;

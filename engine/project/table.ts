@@ -47,11 +47,14 @@ export class Table<T extends { id: string }> {
     if (exact) return exact;
 
     type Label = { id: string; label: string };
-    const labels = nameColumn ? project.db.all<Label>(`SELECT id, ${nameColumn} AS label FROM ${name}`) : [];
+    const labels = (clause = '', ...params: string[]) =>
+      nameColumn ? project.db.all<Label>(`SELECT id, ${nameColumn} AS label FROM ${name} ${clause}`, ...params) : [];
     const starting = (start: string) =>
       project.db.all<Label>(`SELECT id FROM ${name} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 9`, start);
     const byStart = () => (typed ? [typed, `${prefix}_${typed}`].flatMap(starting) : []);
-    const named = labels.filter(({ label }) => label.toLowerCase() === typed.toLowerCase());
+    // SQLite folds only ASCII, so it is asked for a near match, in which any other character may be anything.
+    const near = labels(`WHERE ${nameColumn} LIKE ? || '%'`, typed.slice(0, 1000).replace(/%|\P{ASCII}/gu, '_'));
+    const named = near.filter(({ label }) => label.toLowerCase() === typed.toLowerCase());
     const ids = (named.length > 0 ? named : byStart()).map(({ id }) => id);
     const only = ids.length === 1 ? this.get(project, ids[0] as string) : undefined;
     if (only) return only;
@@ -60,7 +63,7 @@ export class Table<T extends { id: string }> {
     }
     const hint = didYouMean(
       typed,
-      labels.map(({ label }) => label),
+      labels().map(({ label }) => label),
     );
     throw new OrchError(`There is no ${noun} "${typed}".${hint}`, { fix: `See \`${listCommand}\`.` });
   }

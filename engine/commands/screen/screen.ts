@@ -17,7 +17,7 @@ import { activityFeed } from './activity.js';
 import { readDetail } from './detail.js';
 import { agentSections, goalSections, inboxSections, listedSections, taskSections } from './lists.js';
 import type { Query, Screen, StoredList, Summary } from './types.js';
-import { type Section, windowOf } from './window.js';
+import { keepingWindow, type Section, windowOf } from './window.js';
 
 const DEFAULT_PREFERENCES: GlobalSettings = {
   activity_filter: GLOBAL_SETTINGS.activity_filter.choices[0],
@@ -39,15 +39,22 @@ export function screenReader(
 ): (query: Query) => Promise<Screen> {
   const activity = activityFeed(project);
   let shown: Query['list'] | undefined;
+  let stored: { key: string; sections: Section[] } | undefined;
+  /** For a list that only a commit can change. */
+  function untilCommit(query: Query, read: (project: Project, query: Query) => Section[]): Section[] {
+    const key = JSON.stringify([project.db.version, query.list, query.search, query.grouped, query.statuses]);
+    if (stored?.key !== key) stored = { key, sections: read(project, query).map(keepingWindow) };
+    return stored.sections;
+  }
   return async (query) => {
     const arrived = query.list !== shown;
     shown = query.list;
     const summary = summarise(project);
     const lists: Record<StoredList, () => Section[] | Promise<Section[]>> = {
-      goals: () => goalSections(project, query),
-      tasks: () => taskSections(project, query),
+      goals: () => untilCommit(query, goalSections),
+      tasks: () => untilCommit(query, taskSections),
       agents: () => agentSections(project, query),
-      inbox: () => inboxSections(project, query),
+      inbox: () => untilCommit(query, inboxSections),
       activity: () => activity(summary.preferences.activity_filter, query.search),
       given: () => listedSections(query.items ?? [], query),
       workflows: async () => (await workflows()).workflowSections(project, query),

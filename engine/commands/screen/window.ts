@@ -43,12 +43,31 @@ export function tableSection<T extends { id: string }>(
   table: Table<T>,
   { where, params = [], order, row }: Selection<T>,
 ): Section {
-  const numbered = `SELECT id, row_number() OVER (ORDER BY ${order}) - 1 AS at FROM ${table.options.name} WHERE ${where}`;
+  const from = `FROM ${table.options.name} WHERE ${where}`;
+  // By `n`, which every index holds, so that no record is read.
+  const position = `SELECT at FROM (SELECT n, row_number() OVER (ORDER BY ${order}) - 1 AS at ${from}) WHERE n = ? LIMIT 1`;
   return {
     count: table.count(project, `WHERE ${where}`, ...params),
     read: (offset, limit) =>
       table.select(project, `WHERE ${where} ORDER BY ${order} LIMIT ? OFFSET ?`, ...params, limit, offset).map(row),
-    find: (id) => project.db.get<{ at: number }>(`SELECT at FROM (${numbered}) WHERE id = ?`, ...params, id)?.at ?? -1,
+    find(id) {
+      const member = project.db.get<{ n: number }>(`SELECT n ${from} AND id = ?`, ...params, id);
+      return (member && project.db.get<{ at: number }>(position, ...params, member.n))?.at ?? -1;
+    },
+  };
+}
+
+/** The same section, which does not read again what was in its last read. */
+export function keepingWindow(section: Section): Section {
+  let kept = { offset: 0, rows: [] as Row[] };
+  return {
+    ...section,
+    read(offset, limit) {
+      const start = offset - kept.offset;
+      if (start >= 0 && start + limit <= kept.rows.length) return kept.rows.slice(start, start + limit);
+      kept = { offset, rows: section.read(offset, limit) };
+      return kept.rows;
+    },
   };
 }
 
