@@ -3,56 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
+import { chunkNamer } from './chunks.js';
 
 const root = resolve(import.meta.dirname, '..');
 const dir = resolve(root, process.argv[2] ?? 'dist');
-
-// Node spends about a millisecond on each file that it loads, so what every command needs goes in two chunks: `start`,
-// which is all that --help loads, and `core`. A group takes in whatever its files import and no earlier group has.
-const group = (name, files) => ({
-  name,
-  test: (id) => files.some((file) => id.replace(/\.[jt]s$/, '') === join(root, file)),
-});
-const groups = [
-  group('start', ['src/cli/main']),
-  group('core', [
-    'src/cli/host',
-    'engine/commands/execute',
-    'engine/board/goals',
-    'engine/board/state',
-    'engine/board/scheduler/lease',
-    'engine/project/feed',
-    'engine/commands/parse',
-    'engine/commands/runs/view',
-    'engine/runs/inbox',
-    'engine/runs/quota',
-    'engine/commands/runs/dead-runs',
-    'engine/workflow/run/lifecycle',
-  ]),
-  // What both the board and workflows need.
-  group('agents', [
-    'engine/board/agent-env',
-    'engine/board/fallback',
-    'engine/board/prompt/sections',
-    'engine/runs/budget',
-  ]),
-  // What running anything needs, and then what running a workflow needs besides.
-  group('run', [
-    'engine/commands/runs/run',
-    'engine/base/child',
-    'engine/base/json',
-    'engine/base/lines',
-    'engine/base/problems',
-    'engine/runs/log',
-    'engine/workflow/config',
-    'node_modules/p-limit/index',
-    'node_modules/zod/v4/classic/coerce',
-  ]),
-  group('workflow', ['engine/commands/workflow/target', 'engine/workflow/steps/transform']),
-  group('board', ['engine/commands/board/task']),
-  group('collection', ['engine/commands/mcp/suite', 'engine/mcp/collection/runner']),
-  group('workspace', ['engine/workspace/index']),
-];
 
 await build({
   cwd: root,
@@ -63,6 +17,7 @@ await build({
     relay: 'src/library/relay.ts',
   },
   platform: 'node',
+  preserveEntrySignatures: 'allow-extension',
   external: ['@photostructure/sqlite', 'react-devtools-core'],
   // The ES module builds: one's main file hides its imports from bundlers, and the other's loads more slowly.
   resolve: {
@@ -79,7 +34,7 @@ await build({
     minify: true,
     cleanDir: true,
     chunkFileNames: '[name]-[hash].js',
-    codeSplitting: { groups: groups.map((group, at) => ({ ...group, priority: groups.length - at })) },
+    codeSplitting: { groups: [{ name: chunkNamer(root), debugName: 'jobs', includeDependenciesRecursively: false }] },
   },
 });
 chmodSync(join(dir, 'orch.js'), 0o755);
