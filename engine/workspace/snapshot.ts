@@ -46,16 +46,19 @@ async function readWork(repository: Repository, workspace: Workspace) {
 async function commitWork(repository: Repository, workspace: Workspace) {
   const own = workspace.mode !== 'shared';
   const ref = tipRef(workspace);
+  // A worktree shares the repository's refs, so its branch and its safeguard are read and moved together.
+  const linked = workspace.mode === 'worktree';
+  const guard = orchRef('work', workspace.id);
   if (own) await reattach(repository, workspace);
-  const [{ tree, nested }, [tip = workspace.fork, tipTree, ...heads]] = await Promise.all([
+  const [{ tree, nested }, [tip = workspace.fork, tipTree, guardedTip, ...heads]] = await Promise.all([
     captureTree(workspace, workspace.excluded, { adopt: own }),
-    resolve(workspace, [ref, `${ref}^{tree}`, ...(own ? ['HEAD', 'MERGE_HEAD'] : [])]),
+    resolve(workspace, [ref, `${ref}^{tree}`, guard, ...(own ? ['HEAD', 'MERGE_HEAD'] : [])]),
   ]);
   // The agent may have left the branch or begun a merge; those commits are kept as parents.
   const parents = new Set([tip, ...heads.flatMap((head) => head ?? [])]);
   const save = async () => {
     const made = await commitTree(workspace, tree, [...parents], `Snapshot of ${workspace.id}`);
-    await updateRefs(workspace, { [ref]: made });
+    await updateRefs(workspace, { [ref]: made, ...(linked && { [guard]: made }) });
     return made;
   };
   const [commit, changes] = await Promise.all([
@@ -63,7 +66,8 @@ async function commitWork(repository: Repository, workspace: Workspace) {
     compare(repository, workspace.fork, tree, workspace),
   ]);
   if (own) await returnToBranch(workspace);
-  if (own) await safeguard(repository, workspace, commit);
+  const guarded = linked && (commit !== tip || guardedTip === tip);
+  if (own && !guarded) await safeguard(repository, workspace, commit);
   return { commit, tree, nested, lost: false, ...changes };
 }
 

@@ -101,13 +101,13 @@ async function runMany(word: string, input: Input, ctx: Context): Promise<Outcom
 }
 
 /** A quick look, so that a run with no server in sight loads no client. */
-async function mayUseServer({ mode, server, watch }: Input, ctx: Context, usual: string): Promise<boolean> {
+async function mayUseServer({ target, mode, server, watch }: Input, ctx: Context, usual: string): Promise<boolean> {
   const insists = server !== undefined || mode === 'existing';
   if (watch || ctx.surface !== 'cli') {
     if (insists) throw usage('A run goes to a server only from the command line, and not with --watch.');
     return false;
   }
-  if (insists || (mode ?? usual) === 'isolated') return insists;
+  if (insists || (mode ?? usual) === 'isolated' || isTaskId(ctx, target)) return insists;
   // A broken orchestra.json is reported by the kinds of run that read it.
   return Boolean(process.env.ORCHESTRA_URL || (await loadConfig(ctx.cwd).catch(() => undefined))?.serverUrl);
 }
@@ -121,7 +121,8 @@ async function runAsItsKind(file: string, input: Record<string, unknown>, ctx: C
 
 /** The file that a target means, or nothing when it means a task. A workflow's name comes before a task's title. */
 async function fileFor(ctx: Context, target: string): Promise<string | undefined> {
-  const path = asFile(ctx.cwd, target);
-  if (path || target.startsWith('tsk_')) return path;
-  return (await import('./name.js')).fileNamed(ctx, target);
+  if (isTaskId(ctx, target)) return undefined;
+  return asFile(ctx.cwd, target) ?? (await import('./name.js')).fileNamed(ctx, target);
 }
+
+const isTaskId = ({ cwd }: Context, target = '') => target.startsWith('tsk_') && !asFile(cwd, target);
