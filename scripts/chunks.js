@@ -20,7 +20,7 @@ const JOBS = {
     'engine/runs/quota',
     'engine/workflow/run/lifecycle',
   ],
-  board: ['engine/commands/board/task'],
+  board: ['task', 'goal', 'context', 'inbox'].map((noun) => `engine/commands/board/${noun}`),
   task: [
     'engine/commands/runs/run',
     'engine/commands/runs/board',
@@ -34,6 +34,7 @@ const JOBS = {
     'engine/workflow/steps/command',
     'engine/workflow/steps/transform',
   ],
+  tui: ['src/tui/index'],
   ask: ['engine/commands/ask/ask', 'engine/commands/ask/answer', 'engine/agents/model/adapter'],
   collection: ['engine/commands/mcp/suite', 'engine/mcp/collection/runner'],
 };
@@ -52,6 +53,8 @@ export function chunkNamer(root) {
       return { job, modules };
     });
     const jobs = needs.flatMap(({ job, modules }) => (modules.has(id) ? job : []));
-    return jobs.find((job) => job === 'start' || job === 'core') ?? (jobs.join('.') || null);
+    const name = jobs.find((job) => job === 'start' || job === 'core') ?? jobs.join('.');
+    // Many commands share a module with the dashboard, and none of them should load Ink for it.
+    return name && name !== 'tui' ? name : null;
   };
 }
