@@ -32,6 +32,7 @@ export function agedProject(sandbox, share) {
       JSON.stringify({ name: `flow${n}`, description: 'A flow', steps, trigger }),
     );
   }
+  project.write('sums.yaml', 'name: Sums\nserver: { transport: stdio, command: sums }\nsteps: []\n');
   const agent = (name, command, policy) =>
     project.orch('agent', 'add', name, '--adapter', 'shell', '--command', command, '--approval-policy', policy);
   const work = (title, assignee) => project.orch('run', project.json('task', 'add', title, '--assignee', assignee).id);

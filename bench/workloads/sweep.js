@@ -37,7 +37,7 @@ const KEYS = [
   ['A', '╭ Agents'],
   ['L', '╭ Actions'],
   ['W', 'flow0'],
-  ['M', '╭ MCP'],
+  ['M', 'Sums'],
   ['P', '╭ Plan'],
   ['I', '╭ Inbox'],
   ['G', '╭ Goals'],
