@@ -56,21 +56,20 @@ export function createSession(transport: Transport, wants: Wants, initial: State
     if (!following || due <= performance.now() + ms) return;
     due = performance.now() + ms;
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      due = Number.POSITIVE_INFINITY;
-      const summary = get().screen?.summary;
-      if (summary?.running || summary?.paused.length) set({ now: Date.now() });
-      void refresh();
-    }, ms);
+    timer = setTimeout(refresh, ms);
   }
 
   async function refresh(): Promise<void> {
     if (stop.signal.aborted) return;
+    // This read stands for the one that was due, so the next key does not wait behind a second.
+    clearTimeout(timer);
+    due = Number.POSITIVE_INFINITY;
     try {
       const query = wants.query(get());
       const screen = await transport.read(query);
       const state = get();
       if (!sameQuery(query, wants.query(state))) return await refresh();
+      if (screen.summary.running > 0 || screen.summary.paused.length > 0) set({ now: Date.now() });
       if (!same(screen, state.screen) || placeOf(state).cursor.index !== screen.cursor.index) {
         // The top of a feed is a place, not a row: it stays at the newest entry.
         const id =
