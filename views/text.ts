@@ -10,7 +10,8 @@ export const blank = (width: number): Span => say(' '.repeat(Math.max(0, width))
 export const lineWidth = (line: Line): number => line.reduce((sum, { text }) => sum + widthOf(text), 0);
 
 /** Text for one line of cells: a tab or line break would move the terminal's cursor. */
-export const flat = (text: string): string => printable(text).replaceAll('\t', '    ').replaceAll('\n', ' ');
+export const flat = (text: string): string =>
+  printable(text).replace(/[\t\n]/g, (gap) => (gap === '\t' ? '    ' : ' '));
 
 /** The part of a line that fits in `width`, and the rest. */
 function splitAt(line: Line, width: number): [Line, Line] {

@@ -5,9 +5,10 @@ const ESCAPES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\u0007\u001b\n]*(?:\u000
 // Controls other than tab and newline, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
 const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+const UNPRINTABLE = new RegExp(`${ESCAPES.source}|${CONTROLS.source}`, 'g');
 
 /** Text that is safe to write to a terminal. Tabs and newlines stay. */
-export const printable = (text: string): string => text.replace(ESCAPES, '').replace(CONTROLS, '');
+export const printable = (text: string): string => text.replace(UNPRINTABLE, '');
 
 /** Text whose lines end in LF, whichever system it was saved on. */
 export const unixLines = (text: string): string => text.replace(/\r\n?/g, '\n');

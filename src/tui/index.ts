@@ -29,11 +29,17 @@ export interface TuiOptions {
   ascii: boolean;
 }
 
-/** Shows the dashboard of the project at `cwd` until the user quits. It starts no work and stops none. */
-export async function openTui({ cwd, table, color, ascii }: TuiOptions): Promise<void> {
-  // Frames make short-lived garbage all day. Left alone, V8 keeps 80 MB of room for it, round a heap of 20.
+/**
+ * Frames make short-lived garbage all day. Left alone, V8 keeps 100 MB of room for it, round a heap of 20.
+ * It refuses its cached code once a flag has changed, so this comes after the first frame.
+ */
+function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=50');
+}
+
+/** Shows the dashboard of the project at `cwd` until the user quits. It starts no work and stops none. */
+export async function openTui({ cwd, table, color, ascii }: TuiOptions): Promise<void> {
   const { stdin, stdout } = process;
   const project = openProject(cwd);
   const writer = new FrameWriter(stdout);
@@ -116,6 +122,7 @@ export async function openTui({ cwd, table, color, ascii }: TuiOptions): Promise
   });
   session.signal.addEventListener('abort', () => app.unmount());
   session.follow();
+  keepHeapSmall();
   try {
     await app.waitUntilExit();
   } finally {

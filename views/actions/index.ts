@@ -79,7 +79,12 @@ export const groups: Group[] = [
 /** The actions that have a key now, each key once. */
 export function activeActions(state: State): Action[] {
   const all = groups.filter(({ active }) => active(state)).flatMap(({ actions }) => actions);
-  return all.filter((action) => all.find(({ keys }) => keys.includes(action.keys[0] ?? '')) === action);
+  const taken = new Set<string>();
+  return all.filter(({ keys }) => {
+    const free = keys[0] !== undefined && !taken.has(keys[0]);
+    for (const key of keys) taken.add(key);
+    return free;
+  });
 }
 
 export interface Reference {
