@@ -107,6 +107,10 @@ const MIGRATIONS = [
   CREATE TABLE holdups (run_id TEXT, since TEXT, until TEXT, item_id TEXT);
   CREATE INDEX holdups_run ON holdups (run_id);
   `,
+  `
+  CREATE INDEX runs_agent_started ON runs (agent_id, started_at);
+  CREATE INDEX tasks_taken_over ON tasks (status) WHERE doc->>'$.taken_over';
+  `,
 ];
 
 /** Brings the database up to date. One written by a newer orch is refused before anything is written. */

@@ -24,6 +24,8 @@ const DEFAULT_PREFERENCES: GlobalSettings = {
   palette: GLOBAL_SETTINGS.palette.choices[0],
 };
 
+const QUEUED = "WHERE status IN ('todo', 'retrying')";
+
 // Loaded with the first list that needs it, never before the first frame.
 const workflows = () => import('./workflows.js');
 const mcp = () => import('./mcp.js');
@@ -108,7 +110,7 @@ function summarise(project: Project): Summary {
     preferences: orElse(readGlobalSettings, DEFAULT_PREFERENCES),
     mode: paused ? 'paused' : watching ? 'watching' : running || others > 0 ? 'running' : 'idle',
     running: others + runs.count(project, "WHERE status IN ('running', 'waiting') AND +kind = 'task'"),
-    queued: tasks.count(project, "WHERE status IN ('todo', 'retrying')"),
+    queued: tasks.count(project, QUEUED) - tasks.count(project, `${QUEUED} AND doc->>'$.taken_over'`),
     inbox: inbox.count(project, "WHERE status = 'open'"),
     backlog: orElse(() => reviewBacklog(project), undefined),
     agents: staff,
