@@ -9,9 +9,10 @@ export interface Wants {
   query(state: State): Query;
   /**
    * The command whose output the detail pane shows. It runs again after every commit, unless it says whether it is
-   * `live`: then it runs again when its row changes, and on a timer while it is live.
+   * `live`: then it runs again when its row changes, and on a timer while it is live. A change of `flags` leaves
+   * the last output in view until the next is there.
    */
-  command(state: State): { argv: Argv; width: number; live?: boolean } | undefined;
+  command(state: State): { argv: Argv; flags?: Argv; width: number; live?: boolean } | undefined;
 }
 
 export interface Session {
@@ -107,8 +108,9 @@ export function createSession(transport: Transport, wants: Wants, initial: State
     const key = JSON.stringify([wanted, selectedRow(get()), version]);
     if (key === loaded) return;
     loading = true;
-    const { lines } = await transport.run(wanted.argv, { width: wanted.width, signal: stop.signal });
-    const output = { argv: wanted.argv.join(' '), lines };
+    const { argv, flags = [], width } = wanted;
+    const { lines, data } = await transport.run<{ more?: true }>([...argv, ...flags], { width, signal: stop.signal });
+    const output = { argv: argv.join(' '), lines, more: data?.more };
     if (!same(output, get().output)) set({ output });
     loading = false;
     loaded = key;

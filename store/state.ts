@@ -87,7 +87,7 @@ export interface State extends Memory {
   marked: Row[];
   screen?: Screen;
   /** The output of the command that the detail pane shows. */
-  output?: { argv: string; lines: Line[] };
+  output?: { argv: string; lines: Line[]; more?: true };
   dialog?: Dialog;
   notice?: Notice;
 }

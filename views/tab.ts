@@ -6,13 +6,21 @@ import type { Column } from './text.js';
 
 /** One page of the detail. Its content is a command's output, a part of the read model, or made from the row. */
 export type Pane<R> = { title: string; for?(row: R): boolean } & (
-  | { command(row: R): Argv; live?(row: R): boolean }
+  | {
+      command(row: R): Argv;
+      live?(row: R): boolean;
+      /** Flags that cut long output short until someone turns to read it. The command's data then has `more`. */
+      glance?: Argv;
+    }
   | { reads: DetailQuery['kind'] }
   | { lines(row: R, state: State): Line[] }
 );
 
 /** For a command whose output changes only when its row does. */
 export const unchanging = (): boolean => false;
+
+/** More lines than any screen has. */
+export const START_OF_DIFF = ['--lines', '200'];
 
 export interface List<R extends Row = Row> {
   title: string;

@@ -39,6 +39,7 @@ export const wants: Wants = {
     const detail = detailOf(state);
     if (!detail || !('command' in detail.pane)) return undefined;
     const { row, pane, size } = detail;
-    return { argv: pane.command(row), width: size.width, live: pane.live?.(row) };
+    const flags = state.focus === 'list' ? pane.glance : undefined;
+    return { argv: pane.command(row), flags, width: size.width, live: pane.live?.(row) };
   },
 };

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import { render } from 'ink-testing-library';
@@ -10,6 +12,7 @@ import { tasks } from '../../engine/board/records.js';
 import { addTask } from '../../engine/board/tasks.js';
 import { createTeam } from '../../engine/board/teams.js';
 import { workflowOf } from '../../engine/planner/compile.js';
+import { openProject } from '../../engine/project/project.js';
 import { ask, inbox } from '../../engine/runs/inbox.js';
 import { appendLog, openLog } from '../../engine/runs/log.js';
 import { addSpend, finishRun, NO_TOKENS, startRun } from '../../engine/runs/runs.js';
@@ -27,6 +30,7 @@ import { tab } from '../../views/tab.js';
 import { lists, places } from '../../views/tabs/index.js';
 import { say } from '../../views/text.js';
 import { wants } from '../../views/wants.js';
+import { tempBoard } from '../engine/board/scheduler/support.js';
 import { tempProject } from '../support/project.js';
 
 /** The real store and engine under the components, with no terminal. */
@@ -246,6 +250,53 @@ test('ten thousand tasks are read a window at a time, and the selection stays wi
   expect(await press('s')).toContain('first 10 of 10000');
   expect(await press('s', '\\', ...'ärende 777 77')).toContain('Tasks 19 · matching');
   expect(await press(...'[*]^')).toContain('Nothing matches');
+});
+
+test('a commit by another process shows at the next read', async () => {
+  const folder = tempProject();
+  addTask(folder.project, { title: 'First' });
+  const { press } = await dashboard(folder);
+  const other = openProject(folder.root);
+  onTestFinished(() => other.close());
+  tasks.patch(other, tasks.need(other, 'First').id, { title: 'Renamed' });
+  expect(selected(await press('down'))).toContain('Renamed');
+});
+
+test('a task that a person has taken over is not counted as queued', async () => {
+  const folder = tempProject();
+  const [mine] = ['Mine', 'Next'].map((title) => addTask(folder.project, { title }));
+  tasks.patch(folder.project, mine.id, { taken_over: true });
+  expect((await dashboard(folder)).screen()).toContain(' 1 queued');
+});
+
+test('a long diff shows its start with its true counts, and all of it once it has the keyboard', async () => {
+  const board = tempBoard();
+  const assignee = board.agent('Bulk', 'seq -f "row %g" 500 > rows.txt', { approval_policy: 'manual' }).id;
+  const { id } = board.task('Long', { assignee });
+  await board.orch('run', id);
+  const { press, screen } = await dashboard(board);
+  await expect.poll(screen).toMatch(/rows.txt {2}\+500 -0.* of 197\+/s);
+  await press('enter');
+  await expect.poll(screen).toMatch(/ of 503 /);
+  expect(await press('end')).toContain('+row 500');
+  expect(await board.json('task', 'diff', id, '--lines', '7')).toMatchObject({
+    patch: expect.stringMatching(/^(.*\n){6}\+row 1\n$/),
+    more: true,
+  });
+});
+
+test('the MCP tab opens on the list that it last found, and then has what is there now', async () => {
+  const folder = tempProject();
+  const collection = (name) => `name: ${name}\nserver: { transport: stdio, command: x }\nsteps: []\n`;
+  folder.write('old.yaml', collection('Older'));
+  expect(await (await dashboard(folder)).press('M')).toContain('Older');
+  rmSync(join(folder.root, 'old.yaml'));
+  folder.write('deep/new.yaml', collection('Newer'));
+  const { session, press, screen } = await dashboard(folder);
+  session.follow();
+  expect(await press('M')).toMatch(/Older|Newer/);
+  await expect.poll(screen).toContain('Newer');
+  expect(screen()).not.toContain('Older');
 });
 
 test('a goal shows its progress and its tasks as a tree, and grouping steps over headings', async () => {

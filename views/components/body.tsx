@@ -83,13 +83,15 @@ function Detail({ state, size }: { state: State; size: Size }): ReactNode {
   const named = row.kind !== 'activity' && lineWidth(titles) + row.id.length + 7 <= size.width;
   const earlier = top === 0 && state.screen?.detail?.log?.more ? 'older output is in /logs · ' : '';
   const paused = state.scroll > 0 ? `${earlier}end follows` : undefined;
+  const span = positionOf(top, height, lines.length);
+  const position = span && 'command' in pane && state.output?.more ? `${span}+` : span;
   // With the list out of sight, only the border can say what this is about.
   const subject = layoutOf(state).list ? undefined : clip(row.title, Math.floor(size.width / 3));
   return (
     <Panel
       size={size}
       title={[...(named ? [muted(`${row.id}  `)] : []), ...titles]}
-      position={[subject, isLog ? paused : positionOf(top, height, lines.length)].filter(Boolean).join(' · ')}
+      position={[subject, isLog ? paused : position].filter(Boolean).join(' · ')}
       focused={state.focus !== 'list'}
       lines={lines.slice(top, top + height)}
     />

@@ -3,7 +3,7 @@ import { begin, send } from '../../store/commands.js';
 import type { Session } from '../../store/session.js';
 import { type Action, onRow, onRows } from '../action.js';
 import { clock } from '../format.js';
-import { tab } from '../tab.js';
+import { START_OF_DIFF, tab } from '../tab.js';
 import { muted, paragraphs, say } from '../text.js';
 import { rejectTask } from '../wizards/tasks.js';
 import { openWizard, plainOptions } from '../wizards/wizard.js';
@@ -87,7 +87,7 @@ export const inboxTab = tab<InboxRow>({
         ...(choices.length > 0 ? [[muted(`Answers: ${choices.join(', ')}`)]] : []),
       ],
     },
-    { title: 'Diff', for: hasWork, command: ({ taskId = '' }) => ['task', 'diff', taskId] },
+    { title: 'Diff', for: hasWork, command: ({ taskId = '' }) => ['task', 'diff', taskId], glance: START_OF_DIFF },
     { title: 'Checks', for: hasWork, reads: 'checks' },
     { title: 'Task', for: hasWork, command: ({ taskId = '' }) => ['task', 'show', taskId] },
     { title: 'Graph', for: ({ step, planId }) => !!(step ?? planId), reads: 'steps' },

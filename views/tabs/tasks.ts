@@ -2,7 +2,7 @@ import type { TaskRow } from '../../engine/commands/screen/types.js';
 import { send } from '../../store/commands.js';
 import { onRow, onRows } from '../action.js';
 import { placeLine } from '../run-row.js';
-import { tab } from '../tab.js';
+import { START_OF_DIFF, tab } from '../tab.js';
 import { taskColumns } from '../task-row.js';
 import { paragraphs } from '../text.js';
 import { handBack, pickResult, raceTask, tellTask } from '../wizards/review.js';
@@ -25,7 +25,12 @@ export const tasksTab = tab<TaskRow>({
   columns: (task, { now }) => taskColumns(task, now),
   panes: [
     { title: 'Output', reads: 'log' },
-    { title: 'Diff', command: ({ id }) => ['task', 'diff', id], live: ({ status }) => status === 'in_progress' },
+    {
+      title: 'Diff',
+      command: ({ id }) => ['task', 'diff', id],
+      live: ({ status }) => status === 'in_progress',
+      glance: START_OF_DIFF,
+    },
     { title: 'Checks', reads: 'checks' },
     { title: 'Attempts', reads: 'attempts' },
     { title: 'Race', for: ({ race }) => !!race, command: ({ id }) => ['task', 'race', id] },

@@ -78,8 +78,9 @@ export const commands = [
       id: taskArg(),
       file: arg(text().optional(), "Only this file, from the project's folder"),
       stat: flag(toggle(), 'Only the files and their line counts'),
+      lines: flag(integer(1).optional(), "Only the diff's first so many lines"),
     }),
-    async run({ id, file, stat }, ctx) {
+    async run({ id, file, stat, lines }, ctx) {
       const task = tasks.need(ctx.project(), id);
       const { diffOf, partOf } = await import('../../board/review/work.js');
       const whole = await diffOf(ctx.project(), task);
@@ -87,8 +88,10 @@ export const commands = [
       const files = whole.files.filter(({ path }) => !only || path === only.path);
       if (stat || !whole.patch) return { id: task.id, files, ...(!stat && { patch: '', truncated: false }) };
       const { diffBlock } = await import('../review/diff-view.js');
-      const view = () => diffBlock(only ? [only] : whole.parts, ctx.interactive, task.comments);
-      return { id: task.id, files, patch: only?.patch ?? whole.patch, truncated: whole.truncated, view };
+      const view = () => diffBlock(only ? [only] : whole.parts, ctx.interactive, task.comments, lines);
+      const all = only?.patch ?? whole.patch;
+      const patch = lines ? all.split(/(?<=\n)/, lines).join('') : all;
+      return { id: task.id, files, patch, truncated: whole.truncated, more: patch !== all || undefined, view };
     },
     show: ({ id, files, view, truncated }, ctx) => [
       // Each file has a heading of its own, so a small pane needs no table for one file.

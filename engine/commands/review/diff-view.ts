@@ -61,9 +61,16 @@ export const commentLines = ({ text }: LineComment): Line[] =>
   text.split('\n').map((part) => [span(`${' '.repeat(GUTTER)}│ `, 'accent'), span(part, 'strong')]);
 
 /** For a `reader`, by file, with line numbers and the comments. Otherwise as git wrote it, so that it still applies. */
-export function diffBlock(files: PatchFile[], reader: boolean, comments: LineComment[] = []): Block {
+export function diffBlock(
+  files: PatchFile[],
+  reader: boolean,
+  comments: LineComment[] = [],
+  most = Number.POSITIVE_INFINITY,
+): Block {
   let seen = 0;
-  const lines = files.flatMap((file, index) => {
+  const lines = files.flatMap((whole, index) => {
+    if (seen >= most) return [];
+    const file = { ...whole, lines: whole.lines.slice(0, most - seen) };
     const painted = paint(file, seen < COLOURED_LINES);
     seen += file.lines.length;
     if (!reader) return painted;
@@ -71,7 +78,7 @@ export function diffBlock(files: PatchFile[], reader: boolean, comments: LineCom
       const said = comments.filter((comment) => isOn(comment, file.path, line)).flatMap(commentLines);
       return isPlumbing(line) ? [] : [withNumber(line, painted[at] ?? []), ...said];
     });
-    return [...(index > 0 ? [[]] : []), fileHeading(file), ...body];
+    return [...(index > 0 ? [[]] : []), fileHeading(whole), ...body];
   });
   return code(lines);
 }

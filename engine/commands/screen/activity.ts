@@ -81,6 +81,8 @@ export function activityFeed(project: Project): (only: ActivityKind | 'all', sea
 
 const oldestFirst = (a: ActivityRow, b: ActivityRow): number => ((a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1);
 
+const spoken = (status: unknown) => String(status).replace('in_progress', 'running');
+
 /** `task:status_changed` becomes `task todo → done: Title`. Ids give way to names. */
 function sentence(project: Project, { event, taskId, title, name, from, to, ...rest }: FeedEvent): string {
   const subject = title ?? name ?? (typeof taskId === 'string' && (tasks.get(project, taskId)?.title ?? taskId));
@@ -88,6 +90,6 @@ function sentence(project: Project, { event, taskId, title, name, from, to, ...r
     if (key.endsWith('AgentId')) return `${key.replace('AgentId', '')} ${nameOf(project, String(value))}`;
     return /^(seq|ts|level)$|Id$/.test(key) || value === null ? [] : `${key}=${value}`;
   });
-  const what = to ? `${event.split(':')[0]} ${from} → ${to}` : event.replace(/[:_]/g, ' ');
+  const what = to ? `${event.split(':')[0]} ${spoken(from)} → ${spoken(to)}` : event.replace(/[:_]/g, ' ');
   return `${what}${subject ? `: ${subject}` : ''}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
 }
