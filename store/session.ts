@@ -39,6 +39,8 @@ const COUNTDOWN_MS = 1000;
 const LIVENESS_MS = 2000;
 const LIVE_COMMAND_MS = 2000;
 const NOTICE_MS = 6000;
+const RECENT_OUTPUTS = 8;
+const RECENT_LINES = 1000;
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 const sameQuery = ({ items, ...a }: Query, { items: others, ...b }: Query) => items === others && same(a, b);
@@ -100,18 +102,27 @@ export function createSession(transport: Transport, wants: Wants, initial: State
   let changes = 0;
   let loaded = '';
   let loading = false;
+  /** On a return to a row that has not changed, its last output shows while the command runs again. */
+  const recent = new Map<string, State['output']>();
   /** One command at a time, so that holding a key down does not start git for every row passed. */
   async function loadOutput(): Promise<void> {
     const wanted = wants.command(get());
-    if (loading || !wanted || stop.signal.aborted) return;
+    if (!wanted || stop.signal.aborted) return;
+    const { argv, flags = [], width } = wanted;
+    const subject = JSON.stringify([argv, selectedRow(get())]);
+    if (get().output?.argv !== argv.join(' ') && recent.has(subject)) set({ output: recent.get(subject) });
+    if (loading) return;
     const version = wanted.live === undefined ? changes : wanted.live && Math.floor(Date.now() / LIVE_COMMAND_MS);
     const key = JSON.stringify([wanted, selectedRow(get()), version]);
     if (key === loaded) return;
     loading = true;
-    const { argv, flags = [], width } = wanted;
     const { lines, data } = await transport.run<{ more?: true }>([...argv, ...flags], { width, signal: stop.signal });
     const output = { argv: argv.join(' '), lines, more: data?.more };
-    if (!same(output, get().output)) set({ output });
+    recent.delete(subject);
+    if (lines.length <= RECENT_LINES) recent.set(subject, output);
+    for (const old of [...recent.keys()].slice(0, -RECENT_OUTPUTS)) recent.delete(old);
+    const passed = !same(argv, wants.command(get())?.argv ?? argv);
+    if (!passed && !same(output, get().output)) set({ output });
     loading = false;
     loaded = key;
     await loadOutput();

@@ -276,6 +276,9 @@ test('a long diff shows its start with its true counts, and all of it once it ha
   await board.orch('run', id);
   const { press, screen } = await dashboard(board);
   await expect.poll(screen).toMatch(/rows.txt {2}\+500 -0.* of 197\+/s);
+  await press('[', '[');
+  await expect.poll(screen).toMatch(/Status +. review/);
+  expect(await press(']', ']')).toContain('+row 1 ');
   await press('enter');
   await expect.poll(screen).toMatch(/ of 503 /);
   expect(await press('end')).toContain('+row 500');
