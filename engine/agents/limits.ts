@@ -79,13 +79,19 @@ async function withinBudget(project: Project, { runId, signal: given }: Limited,
     }
     if (overrun) stopper.abort();
   };
+  let lookedAt = '';
+  const lookIfSpent = () => {
+    if (tools.size === 0 || lookedAt === project.db.version) return;
+    lookedAt = project.db.version;
+    look();
+  };
   const observe = (event: AgentEvent) => {
     record(event);
     if (event.type === 'tool_call') {
       tools.add(event.id);
       unwatch ??= watchChanges(project, look);
     }
-    if (event.type === 'tool_call' || event.type === 'tool_result' || event.type === 'usage') look();
+    if (event.type === 'tool_call' || event.type === 'tool_result' || event.type === 'usage') lookIfSpent();
     if (event.type === 'tool_result') tools.delete(event.id);
   };
   const signal = given ? AbortSignal.any([given, stopper.signal]) : stopper.signal;
