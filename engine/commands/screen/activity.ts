@@ -88,6 +88,7 @@ function sentence(project: Project, { event, taskId, title, name, from, to, ...r
   const subject = title ?? name ?? (typeof taskId === 'string' && (tasks.get(project, taskId)?.title ?? taskId));
   const facts = Object.entries(rest).flatMap(([key, value]) => {
     if (key.endsWith('AgentId')) return `${key.replace('AgentId', '')} ${nameOf(project, String(value))}`;
+    if (key === 'status' || key === 'kind') return spoken(value);
     return /^(seq|ts|level)$|Id$/.test(key) || value === null ? [] : `${key}=${value}`;
   });
   const what = to ? `${event.split(':')[0]} ${spoken(from)} → ${spoken(to)}` : event.replace(/[:_]/g, ' ');
