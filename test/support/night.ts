@@ -62,7 +62,7 @@ export async function night({ seed, size, kills }) {
 
   const landings = landingsIn(board);
   checkTasks(board, landings);
-  checkLeftovers(board);
+  await checkLeftovers(board);
   for (const { commit } of landings) {
     const tree = board.out.path(`trees/${commit}`);
     mkdirSync(tree, { recursive: true });
@@ -117,7 +117,7 @@ function checkTasks(board, landings) {
   }
 }
 
-function checkLeftovers(board) {
+async function checkLeftovers(board) {
   const { project, git } = board;
   const unfinished = tasks.select(project).filter(({ status, work }) => status !== 'done' && work);
   const trees = [...git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)$/gm)].map(([, path]) => path);
@@ -130,7 +130,10 @@ function checkLeftovers(board) {
   const scratch = join(project.dataDir, 'scratch');
   expect(existsSync(scratch) ? readdirSync(scratch) : []).toEqual([]);
   expect(git('status', '--porcelain', '--', ':!.orchestry')).toBe('');
-  expect(processesWith(`OUT=${board.out.root}`)).toEqual([]);
+  // The copier of a large database outlives the command that started it by a few seconds.
+  const left = () => processesWith(`OUT=${board.out.root}`);
+  expect(left().filter((line) => !line.includes('backup refresh'))).toEqual([]);
+  await expect.poll(left).toEqual([]);
   expect([liveRuns(project), readClaims(project), project.db.all('SELECT * FROM children')]).toEqual([[], [], []]);
   expect(agents.select(project).filter(({ current_task }) => current_task)).toEqual([]);
   expect(project.db.all("SELECT * FROM events WHERE doc LIKE '%orchestrator:error%'")).toEqual([]);
