@@ -101,7 +101,7 @@ export async function listWorkflows(library: Library, files?: string[]): Promise
   const { project } = library;
   const choices = choicesOf(project);
   const known = project.meta.get<Index>(INDEX) ?? {};
-  const index: Index = files ? { ...known } : {};
+  const index: Index = {};
   const entries: Entry[] = [];
   for (const file of files ?? knownFiles(library)) {
     const { enabled, tags = [] } = choices[file] ?? {};
@@ -112,7 +112,8 @@ export async function listWorkflows(library: Library, files?: string[]): Promise
     const own = { enabled: enabled ?? summary.enabled, tags: cleanTags([...summary.tags, ...tags]) };
     entries.push({ id: idOf(summary.name, file), ...summary, ...own, file });
   }
-  if (Object.keys(index).some((file) => index[file]?.stamp !== known[file]?.stamp)) project.meta.set(INDEX, index);
+  const changed = Object.keys(index).some((file) => index[file]?.stamp !== known[file]?.stamp);
+  if (changed) project.meta.set(INDEX, files ? { ...known, ...index } : index);
   return entries.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
@@ -127,8 +128,12 @@ export async function entriesOf(files: string[]): Promise<Entry[]> {
 }
 
 export function stampOf(file: string): string {
-  const stat = existsSync(file) ? statSync(file) : undefined;
-  return `${stat?.ino}:${stat?.ctimeMs}:${stat?.size}`;
+  try {
+    const { ino, ctimeMs, size } = statSync(file);
+    return `${ino}:${ctimeMs}:${size}`;
+  } catch {
+    return 'absent';
+  }
 }
 
 export const cleanTags = (tags: string[]): string[] => [...new Set(tags.map((tag) => tag.trim().toLowerCase()))];

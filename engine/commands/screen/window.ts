@@ -44,12 +44,12 @@ export function tableSection<T extends { id: string }>(
   { where, params = [], order, row }: Selection<T>,
 ): Section {
   const from = `FROM ${table.options.name} WHERE ${where}`;
-  // By `n`, which every index holds, so that no record is read.
+  // By `n`, which every index holds, so that no record is read on the way to those that are wanted.
+  const stretch = `WHERE n IN (SELECT n ${from} ORDER BY ${order} LIMIT ? OFFSET ?) ORDER BY ${order}`;
   const position = `SELECT at FROM (SELECT n, row_number() OVER (ORDER BY ${order}) - 1 AS at ${from}) WHERE n = ? LIMIT 1`;
   return {
     count: table.count(project, `WHERE ${where}`, ...params),
-    read: (offset, limit) =>
-      table.select(project, `WHERE ${where} ORDER BY ${order} LIMIT ? OFFSET ?`, ...params, limit, offset).map(row),
+    read: (offset, limit) => table.select(project, stretch, ...params, limit, offset).map(row),
     find(id) {
       const member = project.db.get<{ n: number }>(`SELECT n ${from} AND id = ?`, ...params, id);
       return (member && project.db.get<{ at: number }>(position, ...params, member.n))?.at ?? -1;
