@@ -53,14 +53,20 @@ const KEYS = [
 /** Everything interactive, through each interface, on a small project and on one that has been used for a year. */
 export async function sweep(sandbox, rounds, { all }) {
   const times = new Map();
-  for (const [size, share] of Object.entries(SHARES)) {
-    const project = agedProject(sandbox, share);
-    for (const [way, drive] of Object.entries({ CLI: commands, HTTP: routes, TUI: keys, Library: library })) {
-      await drive(sandbox, project, Math.min(rounds, 5) + 1, (name, ms) => {
+  const projects = Object.entries(SHARES).map(([size, share]) => [size, agedProject(sandbox, share)]);
+  for (const [way, drive] of Object.entries({ CLI: commands, HTTP: routes, TUI: keys, Library: library })) {
+    const drivers = projects.map(([size, project]) =>
+      drive(sandbox, project, (name, ms) => {
         const entry = times.get(way + name) ?? { way, name, small: [], tenth: [], year: [] };
         times.set(way + name, entry);
         entry[size].push(Math.max(ms, FRAME_MS));
-      });
+      }),
+    );
+    // Each driver yields after a round, so that the projects take turns.
+    try {
+      for (let round = 0; round <= Math.min(rounds, 7); round++) for (const driver of drivers) await driver.next();
+    } finally {
+      for (const driver of drivers) await driver.return();
     }
   }
   const median = (samples) => percentile(samples.slice(1), 0.5);
@@ -81,17 +87,18 @@ async function timed(record, name, work) {
   record(name, performance.now() - start);
 }
 
-function commands(_, project, rounds, record) {
-  for (let round = 0; round < rounds; round++) {
+function* commands(_, project, record) {
+  for (let round = 0; ; round++) {
     for (const line of COMMANDS) {
       const word = (text) =>
         text.startsWith('$') ? project[text.slice(1)] : text.replace('#', round).replace('In_', 'In ');
       record(line, project.orch(...line.replace('! ', '').split(' ').map(word)).ms);
     }
+    yield;
   }
 }
 
-async function routes(sandbox, project, rounds, record) {
+async function* routes(sandbox, project, record) {
   const server = project.start(process.execPath, sandbox.orchScript, 'portal', '--port', '0', '--json');
   const closed = once(server, 'close');
   try {
@@ -112,7 +119,7 @@ async function routes(sandbox, project, rounds, record) {
     }
     const tool = (name, input) =>
       request('/mcp/data', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } });
-    for (let round = 0; round < rounds; round++) {
+    for (;;) {
       for (const route of ROUTES) await timed(record, route, () => request(`/api/${route.replace('! ', '')}`));
       await timed(record, 'metrics', () => request('/metrics'));
       await timed(record, 'commands/status', () => request('/api/commands/status', {}));
@@ -125,6 +132,7 @@ async function routes(sandbox, project, rounds, record) {
       await timed(record, 'MCP invoke_orchestration', () =>
         tool('invoke_orchestration', { orchestrationId: 'flow0', mode: 'sync' }),
       );
+      yield;
     }
   } finally {
     server.kill();
@@ -132,8 +140,8 @@ async function routes(sandbox, project, rounds, record) {
   }
 }
 
-async function keys(sandbox, project, rounds, record) {
-  for (let round = 0; round < rounds; round++) {
+async function* keys(sandbox, project, record) {
+  for (;;) {
     const terminal = project.terminal(sandbox.orchScript);
     const shows = (text) => terminal.drawn((screen) => screen.includes(text));
     try {
@@ -146,17 +154,19 @@ async function keys(sandbox, project, rounds, record) {
     } finally {
       await terminal.close();
     }
+    yield;
   }
 }
 
-async function library(sandbox, { root }, rounds, record) {
+async function* library(sandbox, { root }, record) {
   const { openProject } = await import(pathToFileURL(join(sandbox.orchScript, '../library.js')));
   process.env.HOME = sandbox.root;
-  for (let round = 0; round < rounds; round++) {
+  for (;;) {
     const project = await openProject(root);
     await timed(record, 'addTask', () => project.addTask({ title: 'By the library' }));
     await timed(record, 'getTask', () => project.getTask('Landed'));
     await timed(record, 'runWorkflow', () => project.runWorkflow('flow0'));
     await project.close();
+    yield;
   }
 }
