@@ -7,7 +7,7 @@ import type { Project } from '../../project/project.js';
 import { type LogType, logFile, readLog } from '../../runs/log.js';
 import { type Run, runs } from '../../runs/runs.js';
 import type { ActivityKind, ActivityRow } from './types.js';
-import { type Section, searchedSection } from './window.js';
+import { mappedSection, type Section, searched } from './window.js';
 
 /** Of each kind, so that a flood of output does not push the errors out. */
 const KEPT = 500;
@@ -29,17 +29,29 @@ const KINDS: Partial<Record<LogType, ActivityKind>> = {
 /** Noise, or told better by the run's own log. */
 const LEFT_OUT = ['orchestrator:tick', 'agent:output', 'agent:file_changed', 'task:failed', 'message:delivered'];
 
+/** A row before it is put into words, which most never are. */
+type Entry = Pick<ActivityRow, 'id' | 'category' | 'at' | 'who'> & { told: string | FeedEvent };
+
 /** The project's events and its recent runs' output as one list, newest first. It reads only when it is asked. */
 export function activityFeed(project: Project): (only: ActivityKind | 'all', search: string) => Section[] {
-  const kept: Record<ActivityKind, ActivityRow[]> = { text: [], tools: [], errors: [], events: [] };
+  const kept: Record<ActivityKind, Entry[]> = { text: [], tools: [], errors: [], events: [] };
   let offsets = new Map<string, number>();
   let seq = 0;
   let count = 0;
 
-  function add(category: ActivityKind, at: string, who: string, whole: string): void {
-    const text = clip(whole, LONGEST_TEXT);
-    const id = String(++count).padStart(12, '0');
-    kept[category].push({ kind: 'activity', id, category, at, who, text, title: oneLine(clip(text, LONGEST_TITLE)) });
+  function add(category: ActivityKind, at: string, who: string, told: Entry['told']): void {
+    kept[category].push({ id: String(++count).padStart(12, '0'), category, at, who, told });
+  }
+
+  function textOf(entry: Entry): string {
+    if (typeof entry.told !== 'string') entry.told = clip(sentence(project, entry.told), LONGEST_TEXT);
+    return entry.told;
+  }
+
+  function rowOf(entry: Entry): ActivityRow {
+    const { told, ...facts } = entry;
+    const text = textOf(entry);
+    return { kind: 'activity', ...facts, text, title: oneLine(clip(text, LONGEST_TITLE)) };
   }
 
   function readRun({ id, agent_id, title }: Run): [string, number] {
@@ -50,7 +62,7 @@ export function activityFeed(project: Project): (only: ActivityKind | 'all', sea
     const who = agent_id ? nameOf(project, agent_id) : title;
     for (const { type, timestamp, data } of events) {
       const category = KINDS[type];
-      if (category && data.trim()) add(category, timestamp, who, data);
+      if (category && data.trim()) add(category, timestamp, who, clip(data, LONGEST_TEXT));
     }
     return [id, end];
   }
@@ -60,12 +72,7 @@ export function activityFeed(project: Project): (only: ActivityKind | 'all', sea
       seq = event.seq;
       if (LEFT_OUT.includes(event.event)) continue;
       const who = typeof event.agentId === 'string' ? nameOf(project, event.agentId) : 'orch';
-      add(
-        event.level === 'error' || event.to === 'failed' ? 'errors' : 'events',
-        event.ts,
-        who,
-        sentence(project, event),
-      );
+      add(event.level === 'error' || event.to === 'failed' ? 'errors' : 'events', event.ts, who, event);
     }
     const recent = `SELECT id FROM (SELECT id FROM runs ORDER BY n DESC LIMIT ${RECENT_RUNS})`;
     offsets = new Map(runs.select(project, `WHERE status IN ('running', 'waiting') OR id IN (${recent})`).map(readRun));
@@ -75,11 +82,16 @@ export function activityFeed(project: Project): (only: ActivityKind | 'all', sea
   return (only, search) => {
     catchUp();
     const rows = (only === 'all' ? Object.values(kept).flat() : kept[only]).toSorted(oldestFirst).reverse();
-    return [searchedSection(rows, search, ({ who, text }) => `${who} ${text}`)];
+    return [
+      mappedSection(
+        searched(rows, search, (entry) => `${entry.who} ${textOf(entry)}`),
+        rowOf,
+      ),
+    ];
   };
 }
 
-const oldestFirst = (a: ActivityRow, b: ActivityRow): number => ((a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1);
+const oldestFirst = (a: Entry, b: Entry): number => ((a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1);
 
 const spoken = (status: unknown) => String(status).replace('in_progress', 'running');
 

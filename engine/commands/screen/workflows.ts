@@ -36,7 +36,7 @@ export async function workflowSections(project: Project, query: Query): Promise<
     .flatMap(({ file, trigger, problem }) => (trigger !== 'manual' || problem ? file : []));
   if (files.length === 0) return [section([])];
   const { listTriggers } = await import('../../workflow/triggers/overview.js');
-  return [section(await listTriggers(library, files))];
+  return [section(await listTriggers(library, files, entries))];
 }
 
 export function historySections(project: Project, options: ListOptions): Section[] {

@@ -28,15 +28,20 @@ interface Reading {
   pinned?: Map<string, Kept<Workflow>>;
   /** Some of the known files; all of them by default. */
   files?: string[];
+  /** The workflows in those files, if they have just been listed. */
+  listed?: Entry[];
 }
 
 /** Where triggered runs work: the project's root, wherever in it the server was started. */
 export const workFolder = ({ project, cwd }: Library): string => (isInside(project.root, cwd) ? project.root : cwd);
 
 /** The triggers as the files, the switches and the profiles have them now. Only a changed file is parsed again. */
-export async function readBook(library: Library, { pinned, files = knownFiles(library) }: Reading = {}): Promise<Book> {
+export async function readBook(
+  library: Library,
+  { pinned, listed, files = knownFiles(library) }: Reading = {},
+): Promise<Book> {
   const { project, config } = library;
-  const entries = new Map((await listWorkflows(library, files)).map((entry) => [entry.file, entry]));
+  const entries = new Map((listed ?? (await listWorkflows(library, files))).map((entry) => [entry.file, entry]));
   const profiles = await listProfiles(library);
   const choices = choicesOf(project);
   const servers = JSON.stringify(config.mcps.map(({ name }) => name));

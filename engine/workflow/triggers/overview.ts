@@ -1,7 +1,7 @@
 import { formatDuration } from '../../base/time.js';
 import type { Project } from '../../project/project.js';
 import { isLive } from '../../runs/runs.js';
-import type { Library } from '../registry.js';
+import type { Entry, Library } from '../registry.js';
 import { workflowRuns } from '../run/records.js';
 import { problemNote, readBook, type Trigger } from './book.js';
 import { triggersAreServed } from './lease.js';
@@ -54,7 +54,9 @@ function viewOf(project: Project, trigger: Trigger, served: boolean) {
 }
 
 /** Every trigger that is not manual, as people see it. `files` narrows it to some of the known files. */
-export async function listTriggers(library: Library, files?: string[]): Promise<TriggerView[]> {
+export async function listTriggers(library: Library, files?: string[], listed?: Entry[]): Promise<TriggerView[]> {
   const served = triggersAreServed(library.project);
-  return (await readBook(library, { files })).triggers.map((trigger) => viewOf(library.project, trigger, served));
+  return (await readBook(library, { files, listed })).triggers.map((trigger) =>
+    viewOf(library.project, trigger, served),
+  );
 }
