@@ -10,9 +10,9 @@ export interface Wants {
   /**
    * The command whose output the detail pane shows. It runs again after every commit, unless it says whether it is
    * `live`: then it runs again when its row changes, and on a timer while it is live. A change of `flags` leaves
-   * the last output in view until the next is there.
+   * the last output in view until the next is there. With nothing to show yet, it runs with `preview` added first.
    */
-  command(state: State): { argv: Argv; flags?: Argv; width: number; live?: boolean } | undefined;
+  command(state: State): { argv: Argv; flags?: Argv; preview?: Argv; width: number; live?: boolean } | undefined;
 }
 
 export interface Session {
@@ -101,12 +101,14 @@ export function createSession(transport: Transport, wants: Wants, initial: State
 
   let changes = 0;
   let loaded = '';
-  let loading = false;
+  let loading: { argv: Argv; preview?: Argv; stop: AbortController } | undefined;
   /** On a return to a row that has not changed, its last output shows while the command runs again. */
   const recent = new Map<string, State['output']>();
   /** One command at a time, so that holding a key down does not start git for every row passed. */
   async function loadOutput(): Promise<void> {
     const wanted = wants.command(get());
+    // A preview is soon over, and is kept for a return.
+    if (loading && !loading.preview && !same(loading.argv, wanted?.argv)) loading.stop.abort();
     if (!wanted || stop.signal.aborted) return;
     const { argv, flags = [], width } = wanted;
     const subject = JSON.stringify([argv, selectedRow(get())]);
@@ -115,17 +117,25 @@ export function createSession(transport: Transport, wants: Wants, initial: State
     const version = wanted.live === undefined ? changes : wanted.live && Math.floor(Date.now() / LIVE_COMMAND_MS);
     const key = JSON.stringify([wanted, selectedRow(get()), version]);
     if (key === loaded) return;
-    loading = true;
-    const { lines, data } = await transport.run<{ more?: true }>([...argv, ...flags], { width, signal: stop.signal });
-    const output = { argv: argv.join(' '), lines, more: data?.more };
-    recent.delete(subject);
-    if (lines.length <= RECENT_LINES) recent.set(subject, output);
-    for (const old of [...recent.keys()].slice(0, -RECENT_OUTPUTS)) recent.delete(old);
-    const passed = !same(argv, wants.command(get())?.argv ?? argv);
-    if (!passed && !same(output, get().output)) set({ output });
-    loading = false;
-    loaded = key;
+    const preview = get().output?.argv === argv.join(' ') ? undefined : wanted.preview;
+    loading = { argv, preview, stop: new AbortController() };
+    const { signal } = loading.stop;
+    const words = [...argv, ...flags, ...(preview ?? [])];
+    const { lines, data } = await transport.run<{ more?: true }>(words, { width, signal });
+    loading = undefined;
+    loaded = preview || signal.aborted ? '' : key;
+    if (!signal.aborted) {
+      const output = { argv: argv.join(' '), lines, more: data?.more };
+      keep(subject, output);
+      if (same(argv, wants.command(get())?.argv ?? argv) && !same(output, get().output)) set({ output });
+    }
     await loadOutput();
+  }
+
+  function keep(subject: string, output: NonNullable<State['output']>): void {
+    recent.delete(subject);
+    if (output.lines.length <= RECENT_LINES) recent.set(subject, output);
+    for (const old of [...recent.keys()].slice(0, -RECENT_OUTPUTS)) recent.delete(old);
   }
 
   let noticeTimer: ReturnType<typeof setTimeout> | undefined;
@@ -162,6 +172,9 @@ export function createSession(transport: Transport, wants: Wants, initial: State
       set(change);
       transport.remember(change).catch(report);
     },
-    quit: () => stop.abort(),
+    quit() {
+      loading?.stop.abort();
+      stop.abort();
+    },
   };
 }

@@ -11,6 +11,8 @@ export type Pane<R> = { title: string; for?(row: R): boolean } & (
       live?(row: R): boolean;
       /** Flags that cut long output short until someone turns to read it. The command's data then has `more`. */
       glance?: Argv;
+      /** Flags for a quick answer that is nearly always the right one. It is shown until the command has its own. */
+      preview?(row: R): Argv | undefined;
     }
   | { reads: DetailQuery['kind'] }
   | { lines(row: R, state: State): Line[] }

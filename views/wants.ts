@@ -40,6 +40,6 @@ export const wants: Wants = {
     if (!detail || !('command' in detail.pane)) return undefined;
     const { row, pane, size } = detail;
     const flags = state.focus === 'list' ? pane.glance : undefined;
-    return { argv: pane.command(row), flags, width: size.width, live: pane.live?.(row) };
+    return { argv: pane.command(row), flags, preview: pane.preview?.(row), width: size.width, live: pane.live?.(row) };
   },
 };

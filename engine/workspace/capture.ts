@@ -13,18 +13,23 @@ export interface Capture {
  * Writes a working tree, untracked files included, to a git tree through a copy of its index.
  * With `adopt` the copy then replaces the index.
  */
-export async function captureTree(place: PinnedPlace, excluded: string[], { adopt = false } = {}): Promise<Capture> {
+export async function captureTree(
+  place: PinnedPlace,
+  excluded: string[],
+  { adopt, signal }: { adopt?: boolean; signal?: AbortSignal } = {},
+): Promise<Capture> {
   const index = join(place.gitDir, 'index');
   const scratch = { ...place, index: `${index}-orch-${randomUUID()}` };
   try {
     copyIndex(index, scratch.index);
-    const untracked = await listUntracked(scratch);
+    const untracked = await listUntracked(scratch, signal);
     const cover = coverOf(excluded);
     const repositories = untracked.filter((path) => path.endsWith('/') && !cover(path));
     // git refuses to exclude a path that is ignored anyway, so name only those it would add.
     const skipped = new Set([...repositories, ...untracked.flatMap((path) => cover(path) ?? [])]);
     await git(scratch, ['add', '--all', '--sparse', ...PATHS_ON_STDIN], {
       input: joinNul([':/', ...[...skipped].map((path) => `:(exclude,literal)${path}`)]),
+      signal,
     });
     if (excluded.length > 0) {
       // The agent may have staged them itself.
@@ -46,8 +51,8 @@ export async function captureTree(place: PinnedPlace, excluded: string[], { adop
 }
 
 /** Files that are neither tracked nor ignored. A repository is listed as its folder and a slash. */
-export async function listUntracked(place: Place): Promise<string[]> {
-  return splitNul(await git(place, ['ls-files', '-z', '--others', '--exclude-standard']));
+export async function listUntracked(place: Place, signal?: AbortSignal): Promise<string[]> {
+  return splitNul(await git(place, ['ls-files', '-z', '--others', '--exclude-standard'], { signal }));
 }
 
 /** Finds the entry, a file or a folder, that excludes a path. */

@@ -12,17 +12,27 @@ import type { Diff, Landing, Workspace } from './types.js';
 
 const MAX_PATCH_BYTES = 8 * 2 ** 20;
 
+export interface DiffOptions {
+  /** Goes by the last snapshot, which spares git a look at every file. */
+  saved?: boolean;
+  signal?: AbortSignal;
+}
+
 /** The work as it stands, saved or not. Safe while an agent is at work: no ref or index changes. */
-export async function workspaceDiff(project: Project, record: Workspace): Promise<Diff> {
+export async function workspaceDiff(
+  project: Project,
+  record: Workspace,
+  { saved, signal }: DiffOptions = {},
+): Promise<Diff> {
   const repository = await openRepository(project.root);
   const workspace = locate(repository, record);
   const last = await lastSnapshot(repository, workspace);
   // Once a shared workspace has a snapshot, what changes in the checkout may be the user's doing.
   const settled = workspace.mode === 'shared' && last.commit !== workspace.fork;
-  if (settled || last.discarded || !existsSync(workspace.path) || !existsSync(workspace.gitDir)) {
+  if (saved || settled || last.discarded || !existsSync(workspace.path) || !existsSync(workspace.gitDir)) {
     return readDiff(repository, repository, workspace.fork, last.tree);
   }
-  const { tree } = await captureTree(workspace, workspace.excluded);
+  const { tree } = await captureTree(workspace, workspace.excluded, { signal });
   return readDiff(repository, workspace, workspace.fork, tree);
 }
 

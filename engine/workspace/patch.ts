@@ -24,7 +24,7 @@ const SIGNS: Record<string, PatchLine['kind']> = { '+': 'added', '-': 'removed',
 /** Splits git's unified diff by file, and numbers its lines. */
 export async function readPatch(project: Project, patch: string): Promise<PatchFile[]> {
   const repository = await openRepository(project.root);
-  const parts = patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean);
+  const parts = patch.split(/^(?=diff --git )/m).filter(Boolean);
   return parts.map((part) => {
     const texts = part.replace(/\n$/, '').split('\n');
     return { path: fromTop(repository, pathOf(texts)), patch: part, lines: numbered(texts) };

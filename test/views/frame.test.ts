@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
@@ -286,6 +286,36 @@ test('a long diff shows its start with its true counts, and all of it once it ha
     patch: expect.stringMatching(/^(.*\n){6}\+row 1\n$/),
     more: true,
   });
+});
+
+test('the diff of work in review starts from its snapshot, and then has what was edited since', async () => {
+  const board = tempBoard();
+  const assignee = board.agent('Maker', 'echo saved > made.txt', { approval_policy: 'manual' }).id;
+  const { id } = board.task('Made', { assignee });
+  await board.orch('run', id);
+  writeFileSync(join(tasks.need(board.project, id).work.cwd, 'made.txt'), 'edited\n');
+  expect((await board.json('task', 'diff', id, '--saved')).patch).toMatch(/\n\+saved\n$/);
+  const { screen } = await dashboard(board);
+  await expect.poll(screen).toContain('+edited');
+  expect(screen()).not.toContain('+saved');
+});
+
+test('a diff that git is slow over does not hold up the pane of the next row', async () => {
+  const board = tempBoard();
+  const assignee = board.agent('Maker', 'echo saved > made.txt', { approval_policy: 'manual' }).id;
+  const { id } = board.task('Made', { assignee });
+  await board.orch('run', id);
+  board.task('Next', { description: 'The other row' });
+  const { cwd, gitDir } = tasks.need(board.project, id).work;
+  const started = join(board.root, '.git/started');
+  appendFileSync(join(board.root, '.git/config'), `[filter "slow"]\nclean = "touch ${started} && sleep 600"\n`);
+  writeFileSync(join(cwd, '.gitattributes'), '* filter=slow\n');
+  const { press, screen } = await dashboard(board);
+  await expect.poll(() => existsSync(started)).toBe(true);
+  expect(screen()).toContain('+saved');
+  await press('down');
+  await expect.poll(screen).toContain('The other row');
+  expect(readdirSync(gitDir).filter((name) => name.startsWith('index-'))).toEqual([]);
 });
 
 test('the MCP tab opens on the list that it last found, and then has what is there now', async () => {

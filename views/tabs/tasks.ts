@@ -30,6 +30,7 @@ export const tasksTab = tab<TaskRow>({
       command: ({ id }) => ['task', 'diff', id],
       live: ({ status }) => status === 'in_progress',
       glance: START_OF_DIFF,
+      preview: ({ status }) => (status === 'review' ? ['--saved'] : undefined),
     },
     { title: 'Checks', reads: 'checks' },
     { title: 'Attempts', reads: 'attempts' },

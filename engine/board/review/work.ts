@@ -1,6 +1,6 @@
 import { didYouMean, OrchError } from '../../base/errors.js';
 import type { Project } from '../../project/project.js';
-import { landingDiff, workspaceDiff } from '../../workspace/diff.js';
+import { type DiffOptions, landingDiff, workspaceDiff } from '../../workspace/diff.js';
 import { type PatchFile, readPatch } from '../../workspace/patch.js';
 import type { Diff } from '../../workspace/types.js';
 import { type Task, tasks } from '../records.js';
@@ -14,10 +14,11 @@ import { isOn, type Place, placeOf } from './comments.js';
 export async function diffOf(
   project: Project,
   { status, landing, work }: Task,
+  options?: DiffOptions,
 ): Promise<Diff & { parts: PatchFile[] }> {
   const none = { files: [], patch: '', truncated: false };
   const landed = status === 'done' && landing;
-  const diff = landed ? await landingDiff(project, landing) : work ? await workspaceDiff(project, work) : none;
+  const diff = landed ? await landingDiff(project, landing) : work ? await workspaceDiff(project, work, options) : none;
   return { ...diff, parts: diff.patch ? await readPatch(project, diff.patch) : [] };
 }
 

@@ -79,11 +79,13 @@ export const commands = [
       file: arg(text().optional(), "Only this file, from the project's folder"),
       stat: flag(toggle(), 'Only the files and their line counts'),
       lines: flag(integer(1).optional(), "Only the diff's first so many lines"),
+      saved: flag(toggle(), "As of the work's last snapshot, without what has changed in its workspace since"),
     }),
-    async run({ id, file, stat, lines }, ctx) {
+    async run({ id, file, stat, lines, saved }, ctx) {
       const task = tasks.need(ctx.project(), id);
       const { diffOf, partOf } = await import('../../board/review/work.js');
-      const whole = await diffOf(ctx.project(), task);
+      const { signal } = ctx;
+      const whole = await diffOf(ctx.project(), task, { saved, signal }).finally(() => signal.throwIfAborted());
       const only = file === undefined ? undefined : partOf(whole.parts, task, posix.normalize(file));
       const files = whole.files.filter(({ path }) => !only || path === only.path);
       if (stat || !whole.patch) return { id: task.id, files, ...(!stat && { patch: '', truncated: false }) };
