@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
+import { builtins } from './builtins.js';
 import { chunkNamer } from './chunks.js';
 
 const root = resolve(import.meta.dirname, '..');
@@ -18,6 +19,7 @@ await build({
   },
   platform: 'node',
   preserveEntrySignatures: 'allow-extension',
+  plugins: [builtins],
   external: ['@photostructure/sqlite', 'react-devtools-core'],
   // The ES module builds: one's main file hides its imports from bundlers, and the other's loads more slowly.
   resolve: {
