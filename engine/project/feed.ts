@@ -1,3 +1,4 @@
+import { type FSWatcher, watch } from 'node:fs';
 import type { Level, Project } from './project.js';
 
 /** An entry of the activity feed. `seq` only grows, across all processes. */
@@ -43,16 +44,20 @@ export function watchChanges(project: Project, onChange: () => void): () => void
     if (!stopped) fallback ??= setInterval(changed, 250);
   };
   project.listeners.add(changed);
-  // `raw` events come at once; chokidar throttles `change`. An error means that the system is out of watches.
-  const watcher = import('chokidar').then(({ watch }) =>
-    stopped ? undefined : watch(project.wakeFile).on('raw', changed).on('ready', changed).on('error', poll),
-  );
+  let watcher: FSWatcher | undefined;
+  try {
+    watcher = watch(project.wakeFile, changed).on('error', poll);
+  } catch {
+    // The system is out of watches, or the file is gone.
+    poll();
+  }
+  changed();
   return () => {
     stopped = true;
     clearImmediate(pending);
     clearInterval(fallback);
     project.listeners.delete(changed);
-    void watcher.then((open) => open?.close());
+    watcher?.close();
   };
 }
 
