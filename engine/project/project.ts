@@ -7,7 +7,7 @@ import { maskJson } from '../base/mask.js';
 import { now } from '../base/time.js';
 import { copyIfDue, copySoon } from './automatic-copy.js';
 import { retireAutomaticCopy } from './backups.js';
-import { Database } from './database.js';
+import { Database, type SqlValue } from './database.js';
 import { findRoot, OWNER_FILE, STATE_DIR } from './discover.js';
 import { migrate } from './migrations.js';
 import { databaseOf, dataDirOf } from './places.js';
@@ -103,6 +103,11 @@ export class Project {
     return result;
   }
 
+  /** One statement, which is atomic as it is, as a `write`. Gives the number of rows changed. */
+  change(sql: string, ...params: SqlValue[]): number {
+    return this.db.inTransaction ? this.db.run(sql, ...params) : this.write(() => this.db.run(sql, ...params));
+  }
+
   /** Tells every watcher to look again. `write` does this; call it after changing a file that they read. */
   wake(): void {
     copySoon(this);
@@ -126,11 +131,8 @@ export class Project {
       return row && JSON.parse(row.value);
     },
     set: (key: string, value: unknown): void => {
-      this.write(() =>
-        value === undefined
-          ? this.db.run('DELETE FROM meta WHERE key = ?', key)
-          : this.db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, JSON.stringify(value)),
-      );
+      if (value === undefined) this.change('DELETE FROM meta WHERE key = ?', key);
+      else this.change('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, JSON.stringify(value));
     },
   };
 

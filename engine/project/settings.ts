@@ -24,14 +24,15 @@ const withoutNulls = (value: unknown) =>
 
 const text = z.preprocess(asText, z.string());
 const choice = <const T extends readonly string[]>(values: T) => z.preprocess(lowered, z.enum(values));
-const whole = (fallback: number, help: string, least = 1, most = Number.MAX_SAFE_INTEGER) =>
-  z
-    .preprocess(
-      asNumber,
-      z.int('expected a whole number').min(least, `must be at least ${least}`).max(most, `must be at most ${most}`),
-    )
-    .default(fallback)
-    .describe(help);
+const between = (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  z.preprocess(
+    asNumber,
+    z.int('expected a whole number').min(least, `must be at least ${least}`).max(most, `must be at most ${most}`),
+  );
+// Every command builds this table, so the common ranges are built once.
+const RANGES_FROM = [between(0), between(1)];
+const whole = (fallback: number, help: string, least = 1, most?: number) =>
+  ((most === undefined && RANGES_FROM[least]) || between(least, most)).default(fallback).describe(help);
 const dollars = (help: string) =>
   z.preprocess(asNumber, z.number('expected a number of dollars').min(0)).default(0).describe(help);
 const toggle = (fallback: boolean, help: string) =>

@@ -71,7 +71,7 @@ export class Table<T extends { id: string }> {
   /** Stores a new record. An id that is taken is an error. */
   add(project: Project, record: T): T {
     const sql = `INSERT INTO ${this.options.name} (id, doc) VALUES (?, ?)`;
-    project.write(() => project.db.run(sql, record.id, JSON.stringify(record)));
+    project.change(sql, record.id, JSON.stringify(record));
     return record;
   }
 
@@ -79,7 +79,7 @@ export class Table<T extends { id: string }> {
   put(project: Project, record: T): T {
     const sql = `INSERT INTO ${this.options.name} (id, doc) VALUES (?, ?)
       ON CONFLICT (id) DO UPDATE SET doc = excluded.doc WHERE doc != excluded.doc`;
-    project.write(() => project.db.run(sql, record.id, JSON.stringify(record)));
+    project.change(sql, record.id, JSON.stringify(record));
     return record;
   }
 
@@ -93,6 +93,6 @@ export class Table<T extends { id: string }> {
   }
 
   delete(project: Project, id: string): boolean {
-    return project.write(() => project.db.run(`DELETE FROM ${this.options.name} WHERE id = ?`, id)) > 0;
+    return project.change(`DELETE FROM ${this.options.name} WHERE id = ?`, id) > 0;
   }
 }

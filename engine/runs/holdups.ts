@@ -4,7 +4,7 @@ import type { Project } from '../project/project.js';
 /** Notes that a run waits for a quota or a budget, so that its time limit does not count the wait. */
 export function noteHoldup(project: Project, runId: string, { at, items }: { at?: string; items?: string[] }): void {
   const row = [runId, now(), at ?? null, items?.[0] ?? null];
-  project.write(() => project.db.run('INSERT INTO holdups VALUES (?, ?, ?, ?)', ...row));
+  project.change('INSERT INTO holdups VALUES (?, ?, ?, ?)', ...row);
 }
 
 /** The waits of these runs. One ends at its time or with its inbox item, whichever is first. */

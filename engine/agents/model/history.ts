@@ -56,12 +56,13 @@ export function loadHistory(id: string): History | undefined {
 }
 
 function saved(id: string, messages: Message[]): History {
+  const file = fileOf(id);
   return {
     id,
     messages,
     add(...added) {
       messages.push(...added);
-      appendFileSync(fileOf(id), added.map((each) => `${JSON.stringify(each, maskJson)}\n`).join(''), { mode: 0o600 });
+      appendFileSync(file, added.map((each) => `${JSON.stringify(each, maskJson)}\n`).join(''), { mode: 0o600 });
     },
   };
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { now } from '../../base/time.js';
 import type { FailureCode } from '../failure.js';
 import type { Collection, Step } from './schema.js';
@@ -108,7 +107,7 @@ export function reportOf(file: string, collection: Collection | undefined, parts
     skipped: count('skipped'),
   };
   return {
-    run_id: randomUUID(),
+    run_id: process.getBuiltinModule('node:crypto').randomUUID(),
     collection_name: collection?.name ?? file,
     status: parts.error_code || summary.errors ? 'error' : summary.failed ? 'failed' : 'passed',
     file,

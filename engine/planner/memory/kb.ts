@@ -27,7 +27,7 @@ export function addToKb(project: Project, entry: Omit<KbEntry, 'id' | 'ts'>): vo
   const { session, run_id, goal, agent, fingerprint, content } = entry;
   const values = [session, run_id, clip(goal, CONTENT_CHARS), agent, fingerprint, clip(content, CONTENT_CHARS)];
   const sql = 'INSERT INTO kb (ts, session, run_id, goal, agent, fingerprint, content) VALUES (?, ?, ?, ?, ?, ?, ?)';
-  project.write(() => project.db.run(sql, now(), ...values));
+  project.change(sql, now(), ...values);
 }
 
 export const kbEntry = (project: Project, id: number): KbEntry | undefined =>

@@ -131,7 +131,7 @@ export const saveStep = (project: Project, runId: string, record: StepRecord): v
   saveSteps(project, runId, [record]);
 
 export function dropStep(project: Project, runId: string, name: string): void {
-  project.write(() => project.db.run('DELETE FROM steps WHERE run_id = ? AND name = ?', runId, name));
+  project.change('DELETE FROM steps WHERE run_id = ? AND name = ?', runId, name);
 }
 
 /** `secrets` is for carrying a run on; anything that is shown reads without it. */
