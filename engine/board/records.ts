@@ -221,10 +221,11 @@ export interface ContextEntry {
   expires_at?: string;
 }
 
-const table = <T extends { id: string }>(noun: string, prefix: string, nameColumn: 'name' | 'title') =>
-  new Table<T>({ name: `${noun}s`, noun, prefix, nameColumn, listCommand: `orch ${noun} list` });
+const table = <T extends { id: string }>(noun: string, prefix: string, nameColumn: 'name' | 'title', named?: string) =>
+  new Table<T>({ name: `${noun}s`, noun, prefix, nameColumn, named, listCommand: `orch ${noun} list` });
 
-export const tasks = table<Task>('task', 'tsk', 'title');
+// The entrants of a race bear its task's title.
+export const tasks = table<Task>('task', 'tsk', 'title', "doc->>'$.race_of' IS NULL");
 export const agents = table<Agent>('agent', 'agt', 'name');
 export const goals = table<Goal>('goal', 'goal', 'title');
 export const teams = table<Team>('team', 'team', 'name');

@@ -11,6 +11,8 @@ interface TableOptions {
   prefix?: string;
   /** The column that people may use in place of an id. */
   nameColumn?: 'name' | 'title';
+  /** SQL that holds for the records that answer to their name; all do by default. */
+  named?: string;
   /** The command that lists these records. */
   listCommand: string;
 }
@@ -41,7 +43,7 @@ export class Table<T extends { id: string }> {
 
   /** The record that a person means: by id, then by name in any letter case, then by a unique start of its id. */
   need(project: Project, reference: string): T {
-    const { name, noun, prefix, nameColumn, listCommand } = this.options;
+    const { name, noun, prefix, nameColumn, named: answers = '1', listCommand } = this.options;
     const typed = reference.trim();
     const exact = this.get(project, typed);
     if (exact) return exact;
@@ -53,7 +55,10 @@ export class Table<T extends { id: string }> {
       project.db.all<Label>(`SELECT id FROM ${name} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 9`, start);
     const byStart = () => (typed ? [typed, `${prefix}_${typed}`].flatMap(starting) : []);
     // SQLite folds only ASCII, so it is asked for a near match, in which any other character may be anything.
-    const near = labels(`WHERE ${nameColumn} LIKE ? || '%'`, typed.slice(0, 1000).replace(/%|\P{ASCII}/gu, '_'));
+    const near = labels(
+      `WHERE ${nameColumn} LIKE ? || '%' AND ${answers}`,
+      typed.slice(0, 1000).replace(/%|\P{ASCII}/gu, '_'),
+    );
     const named = near.filter(({ label }) => label.toLowerCase() === typed.toLowerCase());
     const ids = (named.length > 0 ? named : byStart()).map(({ id }) => id);
     const only = ids.length === 1 ? this.get(project, ids[0] as string) : undefined;

@@ -23,7 +23,7 @@ test('a race is ranked, only the pick lands, and the work of the others is kept'
   expect(board.inbox()).toMatchObject([{ taskId: task.id, detail: expect.stringContaining('picks Short') }]);
   expect((await board.orch('task', 'pick', task.id, 'Broken')).stderr).toContain('is failed');
 
-  expect(await board.json('task', 'pick', task.id, 'long')).toMatchObject({ id: task.id, status: 'done' });
+  expect(await board.json('task', 'pick', task.title, 'long')).toMatchObject({ id: task.id, status: 'done' });
   expect(board.read('a.txt')).toBe('1\n2\n3\n4\n5\n');
   expect(board.git('log', '-1', '--format=%B')).toContain(`Orch-Task: ${task.id}`);
   expect(tasks.select(board.project)).toHaveLength(1);
