@@ -14,3 +14,11 @@ export async function race(rounds, contenders) {
   }
   return Object.fromEntries(entries.map(({ name, samples }) => [name, percentile(samples.slice(1), 0.5)]));
 }
+
+/** Gives what `work` gives, and tells `record` how long it took. */
+export async function timed(record, name, work) {
+  const start = performance.now();
+  const result = await work();
+  record(name, performance.now() - start);
+  return result;
+}

@@ -31,23 +31,30 @@ export async function openSandbox(orchScript) {
   writeFileSync(join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
 
   function folder(root) {
-    /** Runs a whole process, which must succeed. It prints to a file: backlog.md can cut long output to a socket. */
-    const run = (command, ...args) => {
+    /** Runs a whole process, which must end with `code`. It prints to a file: backlog.md can cut long output to a socket. */
+    const runWith = ({ variables, code = 0 }, command, args) => {
       const file = join(home, 'stdout');
       const output = openSync(file, 'w');
-      const options = { cwd: root, env, stdio: ['ignore', output, 'pipe'], timeout: TRIAL_LIMIT_MS };
+      const options = {
+        cwd: root,
+        env: { ...env, ...variables },
+        stdio: ['ignore', output, 'pipe'],
+        timeout: TRIAL_LIMIT_MS,
+      };
       const start = performance.now();
       const { status, stderr, error } = spawnSync(command, args, options);
       const ms = performance.now() - start;
       closeSync(output);
       const stdout = readFileSync(file, 'utf8');
-      assert.equal(status, 0, `${command} ${args.join(' ')} failed: ${error ?? stdout + stderr}`);
+      assert.equal(status, code, `${command} ${args.join(' ')} failed: ${error ?? stdout + stderr}`);
       return { ms, stdout };
     };
+    const run = (command, ...args) => runWith({}, command, args);
     const orch = (...args) => run(process.execPath, orchScript, ...args);
     return {
       root,
       run,
+      runWith,
       orch,
       json: (...args) => JSON.parse(orch(...args, '--json').stdout),
       start: (command, ...args) => spawn(command, args, { cwd: root, env, stdio: ['pipe', 'pipe', 'inherit'] }),

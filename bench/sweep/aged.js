@@ -13,6 +13,22 @@ export function growLog(project, runId, megabytes) {
   appendFileSync(file, logLine('the last line'));
 }
 
+/** What the sweep acts on besides the year's records. */
+function addFixtures({ write }) {
+  const json = (file, value) => write(file, JSON.stringify(value));
+  const ask = { name: 'ask', type: 'Approval', prompt: 'Go on?', choices: ['yes', 'no'] };
+  json('orchestrations/gate.json', { name: 'gate', description: 'A gate', steps: [ask] });
+  const steps = [{ name: 'say', type: 'Transform', template: 'a' }];
+  json('orchestrations/hook.json', { name: 'hook', description: 'A hook', steps, trigger: { type: 'webhook' } });
+  json('profiles/always.json', { name: 'Always', isActive: true, filter: { tags: ['*'] } });
+  const everything = join(import.meta.dirname, '../../node_modules/.bin/mcp-server-everything');
+  json('echo.yaml', {
+    name: 'Echo',
+    server: { transport: 'stdio', command: process.execPath, args: [everything, 'stdio'] },
+    steps: [{ id: 'echo', type: 'tool_call', tool: 'echo', input: { message: 'hi' } }],
+  });
+}
+
 /**
  * A project after `share` of a year's use. The whole is 10,000 tasks, 50,000 runs, a 1 GB log, 500 workflows,
  * 50,000 files, and a diff of 20,000 lines in review.
@@ -33,11 +49,13 @@ export function agedProject(sandbox, share) {
     );
   }
   project.write('sums.yaml', 'name: Sums\nserver: { transport: stdio, command: sums }\nsteps: []\n');
+  addFixtures(project);
   const agent = (name, command, policy) =>
     project.orch('agent', 'add', name, '--adapter', 'shell', '--command', command, '--approval-policy', policy);
   const work = (title, assignee) => project.orch('run', project.json('task', 'add', title, '--assignee', assignee).id);
   agent('Maker', WRITER(1), 'auto');
   agent('Bulk', WRITER(scaled(20_000)), 'manual');
+  agent('Hand', 'echo "$ORCH_TASK_ID" > hand.txt', 'manual');
   work('Landed', 'Maker');
   const { id: flowRun } = project.json('run', 'flow0');
 

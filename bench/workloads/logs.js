@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { growLog } from '../aged.js';
 import { race, SAME } from '../measure.js';
+import { growLog } from '../sweep/aged.js';
 
 export async function logs(sandbox, rounds) {
   const project = sandbox.project();
