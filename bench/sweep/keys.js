@@ -26,7 +26,7 @@ const KEYS = [
   [']', DIFF],
   ['m', 'value30 '],
   ['m', '╭ Tasks'],
-  ['! v', '› Review'],
+  ['! v', /› Review +file 1/],
   ['end', /▸ +\d+ \+export/],
   ['esc', '╭ Tasks'],
   ['s', 'first 10'],

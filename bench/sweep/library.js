@@ -14,7 +14,7 @@ export async function* library(sandbox, { root }, record) {
     await timed(record, '! listTasks', () => project.listTasks());
     await timed(record, '! runTask', () => project.runTask(id));
     await timed(record, 'runWorkflow', () => project.runWorkflow('flow0'));
-    await timed(record, 'command', () => project.command(['status']));
+    await timed(record, 'command', () => project.command(['inbox']));
     await project.close();
     yield;
   }
