@@ -50,6 +50,10 @@ const CHOICES = 'workflow-choices';
 const INDEX = 'workflow-index';
 const DEEPEST_FOLDER = 8;
 
+/** A server or a dashboard lists again and again. An entry holds for as long as its stamp does, whoever wrote it. */
+const indexes = new WeakMap<Project, Index>();
+const ids = new WeakMap<Summary, string>();
+
 export function idOf(name: string, file: string): string {
   const hash = process.getBuiltinModule('node:crypto').hash('sha256', file);
   return `${slug(name) || 'workflow'}-${hash.slice(0, 4)}`;
@@ -100,20 +104,27 @@ export function knownFiles(library: Library): string[] {
 export async function listWorkflows(library: Library, files?: string[]): Promise<Entry[]> {
   const { project } = library;
   const choices = choicesOf(project);
-  const known = project.meta.get<Index>(INDEX) ?? {};
+  const known = indexes.get(project) ?? project.meta.get<Index>(INDEX) ?? {};
   const index: Index = {};
   const entries: Entry[] = [];
   for (const file of files ?? knownFiles(library)) {
-    const { enabled, tags = [] } = choices[file] ?? {};
+    const { enabled, tags } = choices[file] ?? {};
     const stamp = stampOf(file);
     const { summary } = known[file]?.stamp === stamp ? known[file] : { summary: await summarise(file) };
     index[file] = { stamp, summary };
     if (!summary) continue;
-    const own = { enabled: enabled ?? summary.enabled, tags: cleanTags([...summary.tags, ...tags]) };
-    entries.push({ id: idOf(summary.name, file), ...summary, ...own, file });
+    const id = ids.get(summary) ?? idOf(summary.name, file);
+    ids.set(summary, id);
+    const own = {
+      enabled: enabled ?? summary.enabled,
+      tags: tags ? cleanTags([...summary.tags, ...tags]) : summary.tags,
+    };
+    entries.push({ id, ...summary, ...own, file });
   }
   const changed = Object.keys(index).some((file) => index[file]?.stamp !== known[file]?.stamp);
-  if (changed) project.meta.set(INDEX, files ? { ...known, ...index } : index);
+  const whole = files ? Object.assign(known, index) : index;
+  indexes.set(project, whole);
+  if (changed) project.meta.set(INDEX, whole);
   return entries.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 

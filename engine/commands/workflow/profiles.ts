@@ -45,7 +45,7 @@ const switching = (verb: string, active: boolean | undefined, summary: string) =
     summary,
     input: named(),
     async run({ profile }, ctx) {
-      const { id } = await profileFor(ctx, profile);
+      const { id } = needProfile(await listProfiles(await libraryOf(ctx)), profile);
       switchProfile(ctx.store(), id, active);
       return profileFor(ctx, id);
     },

@@ -38,3 +38,9 @@ test('a window that crosses midnight belongs to the day it starts on', () => {
   expect([open(1, '22:00'), open(2, '00:00'), open(2, '05:59'), open(4, '03:00')]).not.toContain(false);
   expect([open(1, '03:00'), open(1, '21:59'), open(2, '06:00'), open(2, '23:00')]).not.toContain(true);
 });
+
+test('a cron line is answered for the time that is asked, in whatever order', () => {
+  const spec = triggerSchema.parse({ type: 'scheduler', cron: '0 9 * * *' });
+  const asked = ['02T10:00', '03T08:59', '03T09:00', '02T08:00'].map((time) => new Date(`2027-01-${time}Z`));
+  expect(asked.map((from) => nextTime(spec, from).slice(8, 13))).toEqual(['03T09', '03T09', '04T09', '02T09']);
+});
