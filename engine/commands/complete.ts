@@ -26,13 +26,20 @@ export interface CompletionScope {
 
 const MOST = 200;
 
+const typedStart = (column: string) => `lower(substr(${column}, 1, length(?1))) = lower(?1)`;
+/** For a long table: the records that are `open`, and as many of the others as could be offered, from its index of ids. */
+const openOrLatest = (table: string, open: string) =>
+  `${table} WHERE n IN (SELECT n FROM ${table} WHERE ${open}
+    UNION ALL SELECT * FROM (SELECT n FROM ${table} WHERE ${typedStart('id')} ORDER BY +n DESC LIMIT ${MOST}))`;
+
 /** Open records come first, then the newest. */
 const RECORDS: Record<Exclude<Extract<CompletionKind, string>, 'file' | 'target'>, string> = {
-  task: "id AS value, title AS help, n, status IN ('done', 'cancelled') AS closed FROM tasks",
+  task: `id AS value, title AS help, n, status IN ('done', 'cancelled') AS closed
+    FROM ${openOrLatest('tasks', "status IN ('todo', 'retrying', 'in_progress', 'review', 'failed')")}`,
   goal: "id AS value, title AS help, n, status != 'active' AS closed FROM goals",
   agent: 'name AS value, status AS help, n, 0 AS closed FROM agents UNION ALL SELECT id, name, n, 1 FROM agents',
   team: 'name AS value, status AS help, n, 0 AS closed FROM teams UNION ALL SELECT id, name, n, 1 FROM teams',
-  run: "id AS value, doc->>'$.title' AS help, n, status != 'running' AS closed FROM runs",
+  run: `id AS value, title AS help, n, status != 'running' AS closed FROM ${openOrLatest('runs', "status = 'running'")}`,
   workflow: `entry.value->>'$.summary.name' AS value, entry.value->>'$.summary.description' AS help, 0 AS n, 0 AS closed
     FROM meta, json_each(meta.value) AS entry WHERE meta.key = 'workflow-index'`,
   plan: "id AS value, doc->>'$.request.goal' AS help, n, status != 'draft' AS closed FROM plans",
@@ -104,7 +111,7 @@ async function lookUp(
     return (await Promise.all(kinds.map((one) => lookUp({ complete: one }, start, scope)))).flat();
   }
   const sql = `SELECT value, help FROM (SELECT ${RECORDS[kind]})
-    WHERE lower(substr(value, 1, length(?1))) = lower(?1) ORDER BY closed, n DESC LIMIT ${MOST}`;
+    WHERE ${typedStart('value')} ORDER BY closed, n DESC LIMIT ${MOST}`;
   return scope.project?.db.all<Completion>(sql, start) ?? [];
 }
 

@@ -12,6 +12,9 @@ const fields = (...names: string[]) => Object.fromEntries(names.map((name) => [n
 /** How long a run took. A query that spells it so is answered from an index. */
 export const RUN_SECONDS = "unixepoch(doc->>'$.finished_at', 'subsec') - unixepoch(started_at, 'subsec')";
 
+/** When a run ended, or else when it began. It too has an index. */
+export const RUN_LAST_SEEN = "coalesce(doc->>'$.finished_at', started_at)";
+
 /** Entry `i` takes a database from version `i` to `i + 1`. A released entry never changes. */
 const MIGRATIONS = [
   `
@@ -110,6 +113,18 @@ const MIGRATIONS = [
   `
   CREATE INDEX runs_agent_started ON runs (agent_id, started_at);
   CREATE INDEX tasks_taken_over ON tasks (status) WHERE doc->>'$.taken_over';
+  `,
+  `
+  -- Without row ids, a search for any key reads the whole of each long value that it passes.
+  ALTER TABLE meta RENAME TO meta_before;
+  CREATE TABLE meta (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL);
+  INSERT INTO meta SELECT key, value FROM meta_before;
+  DROP TABLE meta_before;
+
+  CREATE INDEX runs_last_seen ON runs (${RUN_LAST_SEEN});
+  CREATE INDEX journal_kind ON journal (kind);
+  CREATE INDEX accounts_capped ON accounts (n) WHERE doc->'$.cap' IS NOT NULL;
+  CREATE INDEX tasks_words ON tasks (status, updated_at, n, id, title, assignee, doc->>'$.labels');
   `,
 ];
 

@@ -56,7 +56,7 @@ export class Table<T extends { id: string }> {
     const byStart = () => (typed ? [typed, `${prefix}_${typed}`].flatMap(starting) : []);
     // SQLite folds only ASCII, so it is asked for a near match, in which any other character may be anything.
     const near = labels(
-      `WHERE ${nameColumn} LIKE ? || '%' AND ${answers}`,
+      `WHERE n IN (SELECT n FROM ${name} WHERE ${nameColumn} LIKE ? || '%') AND ${answers}`,
       typed.slice(0, 1000).replace(/%|\P{ASCII}/gu, '_'),
     );
     const named = near.filter(({ label }) => label.toLowerCase() === typed.toLowerCase());

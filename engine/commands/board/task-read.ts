@@ -7,7 +7,7 @@ import { agents, goals, TASK_STATUSES, type Task, tasks } from '../../board/reco
 import { collisionNote, collisionsOf, describeCollision } from '../../board/review/collisions.js';
 import { placeOf } from '../../board/review/comments.js';
 import { raceOf } from '../../board/review/races.js';
-import { dependenciesOf, dependentsOf } from '../../board/tasks.js';
+import { dependenciesOf, dependentsOf, isOpen } from '../../board/tasks.js';
 import type { SqlValue } from '../../project/database.js';
 import type { Project } from '../../project/project.js';
 import { runs } from '../../runs/runs.js';
@@ -19,7 +19,9 @@ import { taskArg } from './task-write.js';
 /** The stored status, unless it would hide that a person or a race has the task. */
 function standingOf(project: Project, task: Task): Span {
   if (task.taken_over) return span('taken over', 'warn');
-  return task.status !== 'review' && raceOf(project, task.id) ? span('racing', 'accent') : statusSpan(task.status);
+  return isOpen(task) && task.status !== 'review' && raceOf(project, task.id)
+    ? span('racing', 'accent')
+    : statusSpan(task.status);
 }
 
 export const commands = [

@@ -130,10 +130,12 @@ type Budget = ReturnType<typeof budgetOf>;
 /** Today's, then the latest of the others that have a cap. */
 function cappedAccounts(project: Project): Budget[] {
   const { budget } = project.settings;
-  const standing = SCOPES.filter((scope) => budget[`${scope}_usd`] || budget[`${scope}_tokens`]);
-  const clause = `WHERE id NOT LIKE 'day:%' AND (doc->'$.cap' IS NOT NULL
-    OR substr(id, 1, instr(id, ':') - 1) IN (SELECT value FROM json_each(?))) ORDER BY n DESC LIMIT ?`;
-  const others = accounts.select(project, clause, JSON.stringify(standing), ACCOUNTS_SHOWN);
+  const standing = SCOPES.filter((scope) => scope !== 'day' && (budget[`${scope}_usd`] || budget[`${scope}_tokens`]));
+  const capped = ["doc->'$.cap' IS NOT NULL", ...standing.map((scope) => `id GLOB '${scope}:*'`)]
+    .map((test) => `SELECT n FROM accounts WHERE ${test}`)
+    .join(' UNION ALL ');
+  const clause = `WHERE n IN (${capped}) AND id NOT LIKE 'day:%' ORDER BY n DESC LIMIT ?`;
+  const others = accounts.select(project, clause, ACCOUNTS_SHOWN);
   return [`day:${dayOf()}`, ...others.map(({ id }) => id)].map((id) => budgetOf(project, id));
 }
 

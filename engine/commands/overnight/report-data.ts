@@ -1,6 +1,7 @@
 import { nameOf } from '../../board/messages.js';
 import { type Task, tasks } from '../../board/records.js';
 import type { TaskBefore } from '../../board/task-actions.js';
+import { RUN_LAST_SEEN } from '../../project/migrations.js';
 import type { Project } from '../../project/project.js';
 import { closeLapsedQuestions } from '../../runs/budget.js';
 import { openItems } from '../../runs/inbox.js';
@@ -31,11 +32,7 @@ export type Evidence = ReturnType<typeof evidence>;
 /** Deleting a task leaves its commit on the base. */
 const deletedLandings = (project: Project, since: string): Task[] =>
   journal
-    .select(
-      project,
-      "WHERE doc->>'$.kind' = 'task:delete' AND doc->>'$.undone_at' IS NULL AND doc->>'$.created_at' >= ?",
-      since,
-    )
+    .select(project, "WHERE kind = 'task:delete' AND doc->>'$.undone_at' IS NULL AND doc->>'$.created_at' >= ?", since)
     .map(({ data }) => (data as TaskBefore).task)
     .filter(({ id, status, landing }) => status === 'done' && landing && !tasks.get(project, id));
 
@@ -69,8 +66,8 @@ export async function readReport(project: Project, since: string) {
   const unlanded = done.filter(({ landing }) => !landing).map((task) => evidence(project, task));
   const others = runs.select(
     project,
-    `WHERE kind != 'task' AND parent_id IS NULL AND task_id IS NULL AND status IN ('succeeded', 'failed')
-      AND coalesce(doc->>'$.finished_at', started_at) >= ? ORDER BY n`,
+    `WHERE n IN (SELECT n FROM runs WHERE ${RUN_LAST_SEEN} >= ?)
+      AND +kind != 'task' AND +parent_id IS NULL AND +task_id IS NULL AND +status IN ('succeeded', 'failed') ORDER BY n`,
     since,
   );
   const { tasks: counts, stuck } = summarise(project);

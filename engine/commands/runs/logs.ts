@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { OrchError } from '../../base/errors.js';
 import { now, parseDuration } from '../../base/time.js';
 import { agents, tasks } from '../../board/records.js';
+import { RUN_LAST_SEEN } from '../../project/migrations.js';
 import type { Project } from '../../project/project.js';
 import { type LogEvent, logFile, readLog, tailLog } from '../../runs/log.js';
 import { isLive, type Run, runs } from '../../runs/runs.js';
@@ -39,12 +40,14 @@ function select(project: Project, { run, task, agent, since }: Selection, most: 
   noteDeadRuns(project);
   const wanted = Object.entries({ id: run, task_id: task, agent_id: agent }).filter(([, value]) => value);
   const clause = wanted.map(([column]) => ` AND ${column} = ?`).join('');
+  const from = run ? '' : since;
+  const recent = `n IN (SELECT n FROM runs WHERE status IN ('running', 'waiting')
+    UNION ALL SELECT n FROM runs WHERE ${RUN_LAST_SEEN} >= ?)`;
   return runs
     .select(
       project,
-      `WHERE (status IN ('running', 'waiting') OR coalesce(doc->>'$.finished_at', started_at) >= ?)${clause}
-       ORDER BY started_at DESC, n DESC LIMIT ?`,
-      run ? '' : since,
+      `WHERE ${from ? recent : '1'}${clause} ORDER BY started_at DESC, n DESC LIMIT ?`,
+      ...(from ? [from] : []),
       ...wanted.map(([, value]) => value ?? null),
       most,
     )

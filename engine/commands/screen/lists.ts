@@ -1,3 +1,4 @@
+import { OrchError } from '../../base/errors.js';
 import { goalProgress } from '../../board/goals.js';
 import { nameOf, pendingMessages } from '../../board/messages.js';
 import { type Agent, agents, type Goal, goals, type Task, type TaskStatus, tasks } from '../../board/records.js';
@@ -25,22 +26,25 @@ const TASK_ORDER: [TaskStatus, string][] = [
 const RANK = `CASE status ${TASK_ORDER.map(([status], rank) => `WHEN '${status}' THEN ${rank}`).join(' ')} END`;
 const OPEN_GOALS_FIRST = "status NOT IN ('active', 'paused'), n DESC";
 
-/** Each word must be somewhere in the columns, in any letter case. */
+const MOST_WORDS = 100;
+
+/** Each word must be somewhere in the columns, in any letter case. A column may be a test of its own, with one `?`. */
 export function matching(search: string, ...columns: string[]): { where: string; params: string[] } {
   const words = search.split(/\s+/).filter(Boolean);
+  if (words.length > MOST_WORDS) throw new OrchError(`A search takes at most ${MOST_WORDS} words.`, { kind: 'usage' });
   if (words.length === 0) return { where: '1', params: [] };
   // SQLite folds only ASCII, so each letter is matched as a class of its two cases.
   const either = (char: string) => ('^]'.includes(char) ? char : `[${char.toLowerCase()}${char.toUpperCase()}]`);
-  const text = `concat_ws(' ', ${columns.join(', ')})`;
+  const anywhere = `(${columns.map((column) => (column.includes('?') ? column : `${column} GLOB ?`)).join(' OR ')})`;
   return {
-    where: `NOT EXISTS (SELECT 1 FROM json_each(?) AS word WHERE ${text} NOT GLOB word.value)`,
-    params: [JSON.stringify(words.map((word) => `*${[...word].map(either).join('')}*`))],
+    where: words.map(() => anywhere).join(' AND '),
+    params: words.flatMap((word) => columns.map(() => `*${[...word].map(either).join('')}*`)),
   };
 }
 
 export function taskSections(project: Project, { search, grouped, statuses }: ListOptions): Section[] {
-  const agent = '(SELECT name FROM agents WHERE agents.id = tasks.assignee)';
-  const found = matching(search, 'tasks.id', 'title', 'status', "doc->>'$.labels'", agent);
+  const agent = '+assignee IN (SELECT id FROM agents WHERE name GLOB ?)';
+  const found = matching(search, 'title', 'tasks.id', 'status', "doc->>'$.labels'", agent);
   const section = (where: string, params: string[], order: string) =>
     tableSection(project, tasks, {
       where: `${where} AND ${found.where}`,
@@ -51,16 +55,20 @@ export function taskSections(project: Project, { search, grouped, statuses }: Li
   const wanted = TASK_ORDER.filter(([status]) => statuses?.includes(status) ?? true);
   if (!grouped) return wanted.map(([status, order]) => section('status = ?', [status], order));
 
-  const group = (id: string, title: string, members: Section): Section[] => {
+  const group = (id: string, title: string, members: Section[]): Section[] => {
     const heading = { ...fixedSection([{ kind: 'heading', id: `group ${id}`, title }]), heading: true };
-    return members.count > 0 ? [heading, members] : [];
+    return members.some(({ count }) => count > 0) ? [heading, ...members] : [];
   };
-  const order = `${RANK}, priority, n`;
+  const loose = 'status = ? AND n NOT IN (SELECT n FROM tasks WHERE goal_id IN (SELECT id FROM goals))';
   return [
     ...goals
       .select(project, `ORDER BY ${OPEN_GOALS_FIRST}`)
-      .flatMap(({ id, title }) => group(id, title, section('goal_id = ?', [id], order))),
-    ...group('none', 'No goal', section("coalesce(goal_id, '') NOT IN (SELECT id FROM goals)", [], order)),
+      .flatMap(({ id, title }) => group(id, title, [section('goal_id = ?', [id], `${RANK}, priority, n`)])),
+    ...group(
+      'none',
+      'No goal',
+      TASK_ORDER.map(([status, order]) => section(loose, [status], order)),
+    ),
   ];
 }
 
