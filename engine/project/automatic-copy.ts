@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { constants, getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { writeAtomic } from '../base/files.js';
 import { isAlive } from '../base/process.js';
@@ -44,8 +45,9 @@ function startCopier(project: Project): void {
   writeAtomic(file, JSON.stringify(startDetachedIn(project.root, 'backup', 'refresh')));
 }
 
-/** The background process. It waits, so that a burst of commands shares one copy. */
+/** The background process. It waits, so that a burst of commands shares one copy, and it gives way to them. */
 export async function runCopier(project: Project): Promise<void> {
+  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   await new Promise((resolve) => setTimeout(resolve, DELAY_MS));
   rmSync(copierFile(project), { force: true });
   if (existsSync(project.root)) refreshCopy(project);
