@@ -24,6 +24,10 @@ export const clip = (text: string, max: number): string =>
 export const clipStart = (text: string, max: number): string =>
   text.length <= max ? text : `…${text.slice(text.length - max + 1).replace(/^[\udc00-\udfff]/, '')}`;
 
+/** So many lines from the start, each with its line end. */
+export const firstLines = (text: string, count: number): string =>
+  text.slice(0, text.split('\n', count).join('\n').length + 1);
+
 /** `1 task`, `2 tasks`. */
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

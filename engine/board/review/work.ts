@@ -18,7 +18,11 @@ export async function diffOf(
 ): Promise<Diff & { parts: PatchFile[] }> {
   const none = { files: [], patch: '', truncated: false };
   const landed = status === 'done' && landing;
-  const diff = landed ? await landingDiff(project, landing) : work ? await workspaceDiff(project, work, options) : none;
+  const diff = landed
+    ? await landingDiff(project, landing, options)
+    : work
+      ? await workspaceDiff(project, work, options)
+      : none;
   return { ...diff, parts: diff.patch ? await readPatch(project, diff.patch) : [] };
 }
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { plural } from '../../base/text.js';
+import { firstLines, plural } from '../../base/text.js';
 import { localTime } from '../../base/time.js';
 import { admit, readBoard } from '../../board/admission.js';
 import { agents, goals, TASK_STATUSES, type Task, tasks } from '../../board/records.js';
@@ -87,15 +87,20 @@ export const commands = [
       const task = tasks.need(ctx.project(), id);
       const { diffOf, partOf } = await import('../../board/review/work.js');
       const { signal } = ctx;
-      const whole = await diffOf(ctx.project(), task, { saved, signal }).finally(() => signal.throwIfAborted());
+      // One line more tells whether there is more.
+      const start = lines && file === undefined ? lines + 1 : undefined;
+      const whole = await diffOf(ctx.project(), task, { saved, signal, lines: start }).finally(() =>
+        signal.throwIfAborted(),
+      );
       const only = file === undefined ? undefined : partOf(whole.parts, task, posix.normalize(file));
       const files = whole.files.filter(({ path }) => !only || path === only.path);
       if (stat || !whole.patch) return { id: task.id, files, ...(!stat && { patch: '', truncated: false }) };
       const { diffBlock } = await import('../review/diff-view.js');
-      const view = () => diffBlock(only ? [only] : whole.parts, ctx.interactive, task.comments, lines);
       const all = only?.patch ?? whole.patch;
-      const patch = lines ? all.split(/(?<=\n)/, lines).join('') : all;
-      return { id: task.id, files, patch, truncated: whole.truncated, more: patch !== all || undefined, view };
+      const patch = lines ? firstLines(all, lines) : all;
+      const cut = lines && patch !== all ? { lines, files } : undefined;
+      const view = () => diffBlock(only ? [only] : whole.parts, ctx.interactive, task.comments, cut);
+      return { id: task.id, files, patch, truncated: whole.truncated, more: cut && true, view };
     },
     show: ({ id, files, view, truncated }, ctx) => [
       // Each file has a heading of its own, so a small pane needs no table for one file.

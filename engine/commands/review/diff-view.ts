@@ -1,6 +1,7 @@
 import { isOn } from '../../board/review/comments.js';
 import type { LineComment } from '../../board/review/types.js';
 import type { PatchFile, PatchLine } from '../../workspace/patch.js';
+import type { FileChange } from '../../workspace/types.js';
 import { type Block, code, type Span, span, type Tone } from '../blocks.js';
 import type { Line } from '../screen/types.js';
 import { highlight } from './syntax.js';
@@ -44,8 +45,9 @@ export function paint({ path, lines }: PatchFile, colours = true): Span[][] {
 export const isPlumbing = ({ kind, text }: PatchLine): boolean =>
   kind === 'header' && /^(diff |index |--- |\+\+\+ |similarity |rename to |new file mode 100644)/.test(text);
 
-export function fileHeading({ path, lines }: PatchFile): Line {
-  const count = (wanted: PatchLine['kind']) => lines.filter(({ kind }) => kind === wanted).length;
+/** `totals` is for a file of which only the start was read. */
+export function fileHeading({ path, lines }: PatchFile, totals?: FileChange): Line {
+  const count = (wanted: 'added' | 'removed') => totals?.[wanted] ?? lines.filter(({ kind }) => kind === wanted).length;
   return [span(path, 'strong'), span(`  +${count('added')}`, 'good'), span(` -${count('removed')}`, 'bad')];
 }
 
@@ -65,8 +67,9 @@ export function diffBlock(
   files: PatchFile[],
   reader: boolean,
   comments: LineComment[] = [],
-  most = Number.POSITIVE_INFINITY,
+  cut?: { lines: number; files: FileChange[] },
 ): Block {
+  const most = cut?.lines ?? Number.POSITIVE_INFINITY;
   let seen = 0;
   const lines = files.flatMap((whole, index) => {
     if (seen >= most) return [];
@@ -78,7 +81,8 @@ export function diffBlock(
       const said = comments.filter((comment) => isOn(comment, file.path, line)).flatMap(commentLines);
       return isPlumbing(line) ? [] : [withNumber(line, painted[at] ?? []), ...said];
     });
-    return [...(index > 0 ? [[]] : []), fileHeading(whole), ...body];
+    const totals = whole === files.at(-1) ? cut?.files.find(({ path }) => path === whole.path) : undefined;
+    return [...(index > 0 ? [[]] : []), fileHeading(whole, totals), ...body];
   });
   return code(lines);
 }

@@ -30,7 +30,10 @@ export async function workflowSections(project: Project, query: Query): Promise<
       ...latestRun(project, 'workflow', name),
     }));
   // Only the triggers in view are read.
-  const { cursor, rows } = windowOf([section([])], query);
+  const { cursor, rows } = windowOf(
+    [mappedSection(found, ({ name, ...entry }) => ({ kind: 'workflow', title: name, ...entry }))],
+    query,
+  );
   const files = found
     .slice(cursor.top, cursor.top + rows.length)
     .flatMap(({ file, trigger, problem }) => (trigger !== 'manual' || problem ? file : []));
