@@ -38,12 +38,20 @@ const COUNTDOWN_MS = 1000;
 /** No commit announces that a scheduler has died. */
 const LIVENESS_MS = 2000;
 const LIVE_COMMAND_MS = 2000;
+/** A row that is left sooner than this keeps its preview. */
+const DWELL_MS = 250;
 const NOTICE_MS = 6000;
 const RECENT_OUTPUTS = 8;
 const RECENT_LINES = 1000;
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 const sameQuery = ({ items, ...a }: Query, { items: others, ...b }: Query) => items === others && same(a, b);
+
+const dwell = (signal: AbortSignal) =>
+  new Promise((resolve) => {
+    setTimeout(resolve, DWELL_MS);
+    signal.addEventListener('abort', resolve);
+  });
 
 export function createSession(transport: Transport, wants: Wants, initial: State): Session {
   const { getState: get, setState: set, subscribe } = createStore<State>(() => initial);
@@ -121,11 +129,12 @@ export function createSession(transport: Transport, wants: Wants, initial: State
     loading = { argv, preview, stop: new AbortController() };
     const { signal } = loading.stop;
     const words = [...argv, ...flags, ...(preview ?? [])];
-    const { lines, data } = await transport.run<{ more?: true }>(words, { width, signal });
+    if (wanted.preview && !preview && flags.length > 0) await dwell(signal);
+    const reply = signal.aborted ? undefined : await transport.run<{ more?: true }>(words, { width, signal });
     loading = undefined;
     loaded = preview || signal.aborted ? '' : key;
-    if (!signal.aborted) {
-      const output = { argv: argv.join(' '), lines, more: data?.more };
+    if (reply && !signal.aborted) {
+      const output = { argv: argv.join(' '), lines: reply.lines, more: reply.data?.more };
       keep(subject, output);
       if (same(argv, wants.command(get())?.argv ?? argv) && !same(output, get().output)) set({ output });
     }
