@@ -90,7 +90,7 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     await step(['end'], ' 40 of 40');
     await step(['home', 's'], 'first 10 of 40');
     await step(['s', 'g', 'home'], 'No goal');
-    await step(['g', '\\', ...'job 17', 'enter'], /Tasks 1 · matching[\s\S]+▸.*Job 17/);
+    await step(['g', '\\', ...'job 17.', 'enter'], /Tasks 1 · matching[\s\S]+▸.*Job 17/);
     await step(['esc', 'enter', 'tab'], /Tasks 40[\s\S]+\[Output\]/);
     await step(['[', 'left'], '[Attempts]');
     const border = () => lines().findIndex((line) => line.includes('Attempts]'));
